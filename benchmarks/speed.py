@@ -49,7 +49,7 @@ def load(server: Server, events: Sequence[Event], size: int) -> None:
         whole = recording + seconds(partial(settle, client, 2))
         print(
             f"Import of {wanted:,}: {wanted / recording:.0f} a second findable by keyword, "
-            f"{wanted / whole:.0f} enriched with cached vectors",
+            f"{wanted / whole:.0f} enriched",
             flush=True,
         )
     done.set()

@@ -23,11 +23,11 @@ from backstory.store.candidates import Meaning
 from backstory.store.selection import Selection
 from backstory.store.vectors import Space
 from backstory.text.tokenize import terms
-from backstory.topics import assign
 from backstory.workspaces import keys
 from benchmarks import corpus
 from benchmarks.cached_embedder import CachedEmbedder
 from benchmarks.deployment import deployment, p95_ms, workspace
+from benchmarks.topics import assignment_ms
 
 _WIDE = 1024
 
@@ -107,14 +107,7 @@ def measure(services: LocalServices, questions: Sequence[str], *, wide: bool) ->
         f"Profile refresh, of the 40 most active: "
         f"{p95_ms(lambda each: profiles.refresh(tx, each, services.clock()), people):.0f} ms"
     )
-
-    def assign_again(thread_id: object) -> None:
-        with services.db.transaction(caller.workspace_id) as writing:
-            writing.run("update topic_members set topic_id = null where thread_id = %(id)s", id=thread_id)
-            assign.assign_next(writing)
-
-    threads = tx.column("select thread_id from topic_members order by 1 limit 40")
-    print(f"Topic assignment: {p95_ms(assign_again, threads):.0f} ms")
+    print(f"Topic assignment: {assignment_ms(services, caller.workspace_id):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,32 @@
+"""Pushes, which GitHub and GitLab describe alike."""
+
 from collections.abc import Sequence
 from dataclasses import replace
 
-from backstory.domain.sighting import Sighting
+from backstory.domain.ids import commit_key
+from backstory.domain.sighting import Actor, Project, Sighting, Text
+from backstory.sources.payload import Payload
+from backstory.text.commit_message import co_authors, split_message
+
+
+def pushed_commit(source: str, project: Project, item: Payload, author: Actor | None) -> Sighting:
+    sha, message, written_at = item["id"].required_text, item["message"].text or "", item["timestamp"].required_time
+    paths = {path for change in ("added", "modified", "removed") for path in item[change].texts()}
+    helpers = (Actor.described("git", name=name, email=email) for name, email in co_authors(message))
+    return Sighting(
+        key=commit_key(sha),
+        source=source,
+        source_id=sha,
+        reference=sha,
+        kind="commit",
+        text=Text(*split_message(message), files=tuple(sorted(paths))),
+        occurred_at=written_at,
+        as_of=written_at,
+        url=item["url"].text,
+        project=project,
+        author=author,
+        co_authors=tuple(helper for helper in helpers if helper),
+    )
 
 
 def pushed(commits: Sequence[Sighting], before: str | None, after: str | None) -> list[Sighting]:

@@ -2,11 +2,10 @@
 
 from datetime import datetime
 
-from backstory.domain.ids import commit_key
 from backstory.domain.sighting import Actor, Sighting, Text, Transition
 from backstory.sources.github.repository import Repository
 from backstory.sources.payload import Payload
-from backstory.text.commit_message import co_authors, split_message
+from backstory.sources.pushes import pushed_commit
 
 _DEPLOYMENT_ORDER = (
     "created",
@@ -22,28 +21,8 @@ _DEPLOYMENT_ORDER = (
 
 
 def commit(repo: Repository, item: Payload) -> Sighting:
-    sha = item["id"].required_text
-    message = item["message"].text or ""
-    written_at = item["timestamp"].required_time
-    paths = {path for change in ("added", "modified", "removed") for path in item[change].texts()}
-    author = item["author"]
-    helpers = (Actor.described("git", name=name, email=email) for name, email in co_authors(message))
-    return Sighting(
-        key=commit_key(sha),
-        source="github",
-        source_id=sha,
-        reference=sha,
-        kind="commit",
-        text=Text(*split_message(message), files=tuple(sorted(paths))),
-        occurred_at=written_at,
-        as_of=written_at,
-        url=item["url"].text,
-        project=repo.project,
-        author=Actor.described(
-            "git", name=author["name"].text, login=author["username"].text, email=author["email"].text
-        ),
-        co_authors=tuple(helper for helper in helpers if helper),
-    )
+    name, login, email = (item["author"][field].text for field in ("name", "username", "email"))
+    return pushed_commit("github", repo.project, item, Actor.described("git", name=name, login=login, email=email))
 
 
 def release(repo: Repository, item: Payload, changed_at: datetime | None) -> Sighting:

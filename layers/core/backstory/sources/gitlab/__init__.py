@@ -1,0 +1,6 @@
+from backstory.sources.gitlab.webhooks import parse, verify
+from backstory.sources.provider import Provider
+
+PROVIDER = Provider(
+    name="gitlab", kept_headers=("x-gitlab-event", "idempotency-key", "webhook-id"), verify=verify, parse=parse
+)
