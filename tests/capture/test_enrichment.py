@@ -5,6 +5,7 @@ import pytest
 
 from backstory.capture import work
 from backstory.jobs import enrichment
+from backstory.local import worker
 from backstory.store import upkeep, vectors
 from tests.support.embedders import remote_embedder
 from tests.support.team import event
@@ -103,6 +104,15 @@ def test_live_work_goes_before_history_and_workspaces_take_turns(team):
         served.append(work.claim(team.services.db, team.clock()).workspace_id)
     assert served[0] == 3
     assert served[1:] in ([1, 2, 1, 2], [2, 1, 2, 1])
+
+
+def test_history_can_be_left_for_later(team):
+    team.send(*(event(f"old-{n}", "History") for n in range(30)), settle=False)
+    team.send(event("live", "Now"), settle=False)
+
+    assert worker.enrich_next(team.services, work.Priority.LIVE)
+    assert not worker.enrich_next(team.services, work.Priority.LIVE)
+    assert team.status()["pending"] == 30
 
 
 def test_significance_keeps_its_factors_and_discards_nothing(team):

@@ -29,6 +29,18 @@ def test_an_import_clusters_as_live_traffic_does(team):
     assert team.search("reset link")["related"]["topics"][0]["id"] == passwords["id"]
 
 
+def test_a_thread_finds_its_topic_among_many(team):
+    subjects = "Kafka lag,Dark mode,Okta login,CSV export,Redis eviction,French menus,Docker image,Map tiles,SMS quota"
+    others = [event(each, each, occurred_at=at(1)) for each in subjects.split(",")]
+    live = team.neighbour()
+    live.send(*others)
+    for each in THREADS:
+        live.send(each)
+    team.send(*others, *THREADS)
+
+    assert set(topics(live)) == set(topics(team)) >= {("a1", "a2", "a3"), ("b1", "b2")}
+
+
 def test_a_topic_closes_and_its_subject_opens_another(team):
     team.send(THREADS[0] | {"id": "long ago", "occurred_at": "2022-01-01"}, THREADS[0])
     assert {ids: each["is_open"] for ids, each in topics(team).items()} == {("long ago",): False, ("a1",): True}

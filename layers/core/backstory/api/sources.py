@@ -57,6 +57,7 @@ class Connected(Source):
 
 class Sources(BaseModel):
     sources: list[Source]
+    providers: list[str] = Field(description="The tools that a source can be made for.")
 
 
 def register(app: KeyedResolver) -> None:  # noqa: C901 - each route counts as a branch
@@ -91,7 +92,8 @@ def register(app: KeyedResolver) -> None:  # noqa: C901 - each route counts as a
     @app.get("/v1/sources", summary="List the sources")
     def get_sources() -> Sources:
         with app.administering() as tx:
-            return Sources(sources=[shown(source) for source in connections.listed(tx) if source.provider in PROVIDERS])
+            sources = [shown(source) for source in connections.listed(tx) if source.provider in PROVIDERS]
+        return Sources(sources=sources, providers=list(PROVIDERS))
 
     @app.put("/v1/sources/<source_id>/secret", summary="Set or rotate a source's secret")
     def put_secret(source_id: str, body: NewSecret) -> SourceWithSecret:

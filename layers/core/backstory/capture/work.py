@@ -61,7 +61,7 @@ def backlog_age(db: Database, now: datetime) -> timedelta:
     return now - oldest
 
 
-def claim(db: Database, now: datetime) -> Batch | None:
+def claim(db: Database, now: datetime, down_to: Priority = Priority.BACKFILL) -> Batch | None:
     turn = next_turn(db, now)
     if turn is None or turn[1] > now:
         return None
@@ -70,12 +70,15 @@ def claim(db: Database, now: datetime) -> Batch | None:
         due = tx.all(
             """
             select observation_id, strikes + (lease is not null)::int as strikes from work
-            where workspace_id = %(workspace)s and failure is null and due_at <= %(now)s
+            where workspace_id = %(workspace)s and failure is null and due_at <= %(now)s and priority <= %(down_to)s
             order by priority, due_at limit %(size)s for update skip locked
             """,
             now=now,
+            down_to=int(down_to),
             size=BATCH_SIZE,
         )
+        if not due:
+            return None
         taken = [row for row in due if row.strikes < _STRIKES_TO_ISOLATE] or due[:1]
         tx.run(
             """
@@ -93,7 +96,7 @@ def claim(db: Database, now: datetime) -> Batch | None:
             expiry=now + LEASE,
             most=_STRIKES_TO_FAIL,
         )
-    return batch if taken else None
+    return batch
 
 
 def members(tx: Transaction, batch: Batch) -> list[UUID]:

@@ -22,6 +22,7 @@ from backstory.workspaces import directory
 logger = logging.getLogger(__name__)
 _ENRICHERS = 3  # two keep the model busy while a third waits on the database
 _SECONDS_TO_STOP = 5
+_SECONDS_HISTORY_YIELDS = 10  # to requests, between two of its batches
 
 
 def record_next(services: LocalServices) -> bool:
@@ -32,9 +33,9 @@ def record_next(services: LocalServices) -> bool:
     return bool(due)
 
 
-def enrich_next(services: LocalServices) -> bool:
+def enrich_next(services: LocalServices, down_to: work.Priority = work.Priority.BACKFILL) -> bool:
     """False if nothing was due."""
-    batch = work.claim(services.db, services.clock())
+    batch = work.claim(services.db, services.clock(), down_to)
     if batch is None:
         return False
     try:
@@ -86,11 +87,12 @@ class Worker:
         self._services = services
         self._stopping = threading.Event()
         self._leases_lost = True  # by the process before this one, if it was killed
+        self._history_yields_until = 0.0
         loops: list[Callable[[], object]] = [
             self._record,
             self._keep_time,
             self._run_tasks,
-            self._enrich,
+            self._enrich_live_first,
             *[self._enrich_when_quiet] * (_ENRICHERS - 1),
         ]
         loops += [partial(run_errand, services, 0.3)] * 2
@@ -142,6 +144,16 @@ class Worker:
             turn = work.next_turn(services.db, now := services.clock())
             # Not for long while work is leased: its holder may give it back early.
             services.pipeline.called.wait(turn and min(max((turn[1] - now).total_seconds(), 0.01), 1))
+
+    def _enrich_live_first(self) -> None:
+        services = self._services
+        if services.traffic.is_busy and time.monotonic() < self._history_yields_until:
+            services.pipeline.called.clear()
+            if not enrich_next(services, work.Priority.LIVE):
+                services.pipeline.called.wait(0.5)
+        else:
+            self._enrich()
+            self._history_yields_until = time.monotonic() + _SECONDS_HISTORY_YIELDS
 
     def _enrich_when_quiet(self) -> None:
         if self._services.traffic.is_busy:

@@ -17,7 +17,8 @@ CLOSES_AFTER = timedelta(days=365)
 _WEIGHTS = {"similarity": 0.7, "entities": 0.15, "people": 0.05, "time": 0.1}
 _JOINS_AT = 0.36
 _HALF_AS_NEAR = timedelta(days=45)
-_CONSIDERED, _TRAITS_KEPT = 6, 60
+CONSIDERED = 6
+_TRAITS_KEPT = 60
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Clusters:
         count, moment = len(self.all), thread.at.timestamp()
         is_open = np.flatnonzero((self._spans[:count, 0] <= moment) & (moment <= self._spans[:count, 1]))
         similarities = (self._means[:count] @ thread.vector)[is_open]
-        nearest = np.argsort(-similarities)[:_CONSIDERED]
+        nearest = np.argsort(-similarities)[:CONSIDERED]
         rated = (
             (self._affinity(thread, self.all[is_open[n]], float(similarities[n])), int(is_open[n])) for n in nearest
         )

@@ -9,12 +9,13 @@ from pgvector import HalfVector
 
 from backstory.db import Transaction, as_json
 from backstory.domain.ids import id_for
+from backstory.models import Vectors
 from backstory.store import vectors
 from backstory.topics import labels
-from backstory.topics.affinity import CLOSES_AFTER, Cluster, Clusters, Thread
+from backstory.topics.affinity import CLOSES_AFTER, CONSIDERED, Cluster, Clusters, Thread
 
 _LOCK = -4
-_AT_ONCE = 2000
+_AT_ONCE, _FEW = 2000, 10
 
 
 def enqueue(tx: Transaction, observation_ids: Sequence[UUID]) -> None:
@@ -46,29 +47,12 @@ def assign_next(tx: Transaction) -> bool:
     unfit = [row.thread_id for row in rows if row.vector is None]  # restricted, deleted, or without text
     tx.run("delete from topic_members where workspace_id = %(workspace)s and thread_id = any(%(ids)s)", ids=unfit)
     threads = [
-        Thread(
-            row.thread_id, row.at, row.vector.to_numpy().astype(np.float32), _hashed(row.entities), _hashed(row.people)
-        )
+        Thread(row.thread_id, row.at, _as_array(row.vector), _hashed(row.entities), _hashed(row.people))
         for row in rows
         if row.vector is not None
     ]
     if space and threads:
-        known = tx.all(_NEAR_IN_TIME, since=threads[0].at - CLOSES_AFTER, until=threads[-1].at + CLOSES_AFTER)
-        clusters = Clusters(
-            [
-                Cluster(
-                    row.id,
-                    row.opened_at,
-                    row.last_at,
-                    row.size,
-                    row.centroid.to_numpy().astype(np.float32),
-                    Counter(row.traits),
-                )
-                for row in known
-            ],
-            space,
-            len(threads),
-        )
+        clusters = Clusters(_candidates(tx, threads), space, len(threads))
         _save(tx, {thread.id: clusters.assign(thread) for thread in threads})
     return bool(rows)
 
@@ -98,6 +82,28 @@ def recentre(tx: Transaction, topic_ids: Sequence[UUID] | None) -> None:
         """,
         ids=topic_ids,
     )
+
+
+def _candidates(tx: Transaction, threads: Sequence[Thread]) -> list[Cluster]:
+    """Every topic that these threads could be compared with. For a few, it is cheaper to let the database choose."""
+    if len(threads) > _FEW:
+        rows = tx.all(_NEAR_IN_TIME, since=threads[0].at - CLOSES_AFTER, until=threads[-1].at + CLOSES_AFTER)
+    else:
+        rows = tx.all(
+            _NEAREST,
+            times=[each.at for each in threads],
+            vectors=[HalfVector(each.vector) for each in threads],
+            span=CLOSES_AFTER,
+            most=CONSIDERED + len(threads),  # each may move a topic out of the nearest of the next
+        )
+    return [
+        Cluster(row.id, row.opened_at, row.last_at, row.size, _as_array(row.centroid), Counter(row.traits))
+        for row in rows
+    ]
+
+
+def _as_array(vector: HalfVector) -> Vectors:
+    return np.asarray(vector.to_numpy(), np.float32)
 
 
 def _hashed(names: Sequence[str]) -> list[str]:
@@ -156,4 +162,13 @@ _WAITING = """
 _NEAR_IN_TIME = """
     select id, opened_at, last_at, size, centroid, traits from topics
     where workspace_id = %(workspace)s and last_at >= %(since)s and opened_at <= %(until)s order by opened_at, id
+"""
+_NEAREST = """
+    select id, opened_at, last_at, size, centroid, traits from topics where workspace_id = %(workspace)s and id in (
+        select id from unnest(%(times)s::timestamptz[], %(vectors)b::halfvec[]) thread (at, vector), lateral (
+            select id from topics
+            where workspace_id = %(workspace)s and last_at >= at - %(span)s and opened_at <= at + %(span)s
+            order by centroid <#> vector limit %(most)s
+        ) nearest
+    ) order by opened_at, id
 """

@@ -4,8 +4,6 @@ import { get, post, put } from "./api.js";
 import { button, el, field, fill, form, notify, select } from "./dom.js";
 import { counted, day, empty, heading, hour, list, meta, section, time, tool, warning } from "./parts.js";
 
-const PROVIDERS = ["github", "gitlab", "linear", "jira", "sentry", "pagerduty", "vercel"];
-
 export async function sources() {
   const [listing, created] = [el("div"), el("div", { tabindex: -1 })];
   const refresh = async () => fill(listing, await overview(refresh));
@@ -14,13 +12,13 @@ export async function sources() {
     await refresh();
     fill(created, instructions(source)).focus();
   };
-  await refresh();
+  const [{ providers }] = await Promise.all([get("sources"), refresh()]);
   return [
     heading("Sources", "Each tool sends its webhooks to an address of its own."),
     listing,
     section("Add a source",
       form("inline.card", add,
-        field("Tool", select("provider", PROVIDERS.map((each) => [each, tool(each)]))),
+        field("Tool", select("provider", providers.map((each) => [each, tool(each)]))),
         field("Name (optional)", el("input", { name: "name" })),
         field("Secret, if the tool issues one", secretInput()),
         el("button.primary", "Add")),
