@@ -33,7 +33,9 @@ def test_a_ticket_is_followed_to_production(team):
 
     reply = team.search("is ENG-42 in production?")
     assert [(each["environment"], each["verdict"]) for each in reply["environments"]] == [("production", "yes")]
-    assert "In production since 4 March 2026" in team.get("/v1/story?ref=eng-42")["summary"]
+    story = team.get("/v1/story?ref=eng-42")
+    assert "In production since 4 March 2026" in story["summary"]
+    assert {"bo merged", "Ada Example marked as done"} <= {each["deed"] for each in story["timeline"]}
 
 
 def test_commits_between_deployments_count_and_so_do_rollbacks_and_reverts(team):

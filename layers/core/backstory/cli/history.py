@@ -24,7 +24,7 @@ def story(ref: str, as_json: bool) -> None:
     say(wrapped(reply["summary"]) + "\n", bold=True)
     told = set()
     for moment in reply["timeline"]:
-        item, deed = moment["item"], " ".join(filter(None, (moment["who"], moment["what"])))
+        item, deed = moment["item"], moment["deed"]
         is_remark = item["kind"] in ("comment", "review")
         subject = "" if is_remark else item["label"]
         say(f"{minute(moment['at'])}  {item['source']:<7} {deed} {subject}".rstrip(), url=item["url"])

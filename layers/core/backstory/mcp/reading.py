@@ -56,7 +56,7 @@ def story(services: Services, caller: Caller, given: arguments.Story) -> str:
         item, is_new = moment.item, moment.item.id not in seen
         is_remark = item.kind in ("comment", "review")
         what = f"“{shortened(item.snippet, 200)}”" if is_remark else entries.named(item) if is_new else item.label
-        line = " ".join(filter(None, (entries.minute(moment.at, zone), moment.who, moment.what, what)))
+        line = f"{entries.minute(moment.at, zone)} {moment.deed} {what}"
         found.append(Entry([line], [moment.reason or ""]))
         seen.add(item.id)
     found += (Entry([f"Also linked: {entries.named(each)}"]) for each in told.mentions)

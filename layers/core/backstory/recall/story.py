@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from backstory.db import Transaction
 from backstory.domain.sighting import authoring_verb
@@ -27,6 +27,7 @@ class Moment(BaseModel):
     at: datetime
     who: str | None
     what: str
+    deed: str = Field(description="Who did what, worded to stand before the item's name.")
     reason: str | None = None
     item: Brief
 
@@ -98,7 +99,7 @@ def _moments(tx: Transaction, strands: Strands, told: list[Item]) -> Iterator[Mo
     briefs = {each.id: brief(each, strands.items.get(each.thread_id)) for each in told}
     for each in told:
         what = "first seen" if each.kind == "error" else authoring_verb(each.kind)
-        yield Moment(at=each.occurred_at, who=each.author, what=what, item=briefs[each.id])
+        yield Moment(at=each.occurred_at, who=each.author, what=what, deed=_by(each.author, what), item=briefs[each.id])
     told_of = set[tuple[UUID, str]]()
     for state in states.intervals(tx, list(briefs)):
         item = briefs[state.observation_id]
@@ -107,7 +108,19 @@ def _moments(tx: Transaction, strands: Strands, told: list[Item]) -> Iterator[Mo
         told_of.add((item.id, state.type))
         if state.valid_from > item.occurred_at and not (is_routine or is_first_seen):
             what = state.value if state.type == "status" else f"{state.type}: {state.value}"
-            yield Moment(at=state.valid_from, who=state.by, what=what, reason=state.reason, item=item)
+            deed = _by(state.by, _as_verb(state))
+            yield Moment(at=state.valid_from, who=state.by, what=what, deed=deed, reason=state.reason, item=item)
+
+
+def _by(who: str | None, verb: str) -> str:
+    return f"{who} {verb}" if who else verb
+
+
+def _as_verb(state: states.State) -> str:
+    value = state.value.replace("_", " ")
+    if state.type != "status":
+        return f"set {state.type} to {value} on"
+    return value if value.endswith("ed") and " " not in value else f"marked as {value}"
 
 
 def _summary(strands: Strands, told: list[Item], zone: tzinfo) -> Iterator[str]:
