@@ -26,15 +26,21 @@ def shortened(text: str, length: int) -> str:
 
 def snippet(body: str, wanted: Set[str]) -> str:
     text = _HIDDEN.sub("", without_trailers(_around_first_match(body, wanted)))
+    return shortened(text[_best_start(text, wanted) if wanted else 0 :], _LENGTH)
+
+
+def _best_start(text: str, wanted: Set[str]) -> int:
     # Stems are looked for as substrings, which is ten times faster than tokenizing every result.
     folded = fold(text)
     stems = [stem for term in wanted if (stem := term.removesuffix("i")) in folded]
-    best_start, most_shared = 0, 0
+    best_start, most_shared, everything = 0, 0, sum(map(len, stems))
     for sentence in _SENTENCE.finditer(text):
         folded = fold(sentence[0])
-        if (shared := sum(len(stem) for stem in stems if stem in folded)) > most_shared:
+        if (shared := sum([len(stem) for stem in stems if stem in folded])) > most_shared:
             best_start, most_shared = sentence.start(), shared
-    return shortened(text[best_start:], _LENGTH)
+        if most_shared == everything:
+            break
+    return best_start
 
 
 def _around_first_match(body: str, wanted: Set[str]) -> str:

@@ -49,12 +49,12 @@ def _trust(item: Item) -> float:
 
 def join_merges(hits: Sequence[Hit], items: Mapping[UUID, Item]) -> None:
     """A merge commit does not name its branch's commits. They are the good matches written shortly before it."""
+    commits = [seed for seed in hits[:_SEEDS] if items[seed.id].kind == "commit"]
     for hit in hits:
         pulls = (
-            _BRANCH_PULL * _of_one_branch(items[seed.id], items[hit.id]) * (seed.score - hit.score)
-            for seed in hits[:_SEEDS]
+            _BRANCH_PULL * _of_one_branch(items[seed.id], items[hit.id]) * (seed.score - hit.score) for seed in commits
         )
-        if (gain := max(pulls)) > 0:
+        if (gain := max(pulls, default=0)) > 0:
             hit.parts["temporal"] = hit.parts.get("temporal", 0) + gain
 
 
