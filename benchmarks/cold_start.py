@@ -3,6 +3,7 @@
 import hmac
 import json
 import statistics
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -34,7 +35,9 @@ class _AnyService(BaseHTTPRequestHandler):
 
 
 def main() -> None:
-    built = layer.build("x86_64")
+    built, python = layer.build("x86_64"), layer.runtime_python()
+    # conda's Python comes without the bytecode of its standard library, and would compile that at every start.
+    subprocess.run([python, "-m", "compileall", "-qq", python.parents[1] / f"lib/python{layer.PYTHON}"], check=False)
     body = (layer.ROOT / "events/github/push.json").read_bytes()
     headers = {
         "x-github-event": "push",

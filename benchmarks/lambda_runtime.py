@@ -31,12 +31,15 @@ def runtime_client() -> Path:
 def start(layer_folder: Path, function: Path, event: object, environment: dict[str, str]) -> Start:
     asked_at: list[float] = []
     answers: Queue[tuple[str, Any]] = Queue()
+    killed = threading.Event()
 
     class RuntimeApi(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             asked_at.append(time.perf_counter())
             if len(asked_at) == 1:
                 self._reply(200, json.dumps(event).encode())
+            else:
+                killed.wait()
 
         def do_POST(self) -> None:
             answers.put(
@@ -77,5 +80,6 @@ def start(layer_folder: Path, function: Path, event: object, environment: dict[s
                 ended = time.perf_counter()
             finally:
                 process.kill()
+                killed.set()
                 server.shutdown()
     return Start(outcome, result, (asked_at or [ended])[0] - began, ended - began)

@@ -89,6 +89,8 @@ def measure(services: LocalServices, questions: Sequence[str], *, wide: bool) ->
         f"select version_id from embeddings where space_id = {space.id} and is_current order "
         f"by embedding::halfvec({space.width}) <#> %(it)b limit 100"
     )
+    for each in embedded:  # Postgres has only just started
+        tx.all(bare, it=HalfVector(each))
     print(f"Bare embedder, a question: {p95_ms(services.embedder.embed_question, questions):.1f} ms")
     print(f"Bare pgvector query: {p95_ms(lambda each: tx.all(bare, it=HalfVector(each)), embedded):.1f} ms")
     print(f"Keyword step: {p95_ms(lambda each: keywords.match(tx, terms(each))().best(120), questions):.1f} ms")
