@@ -65,6 +65,18 @@ def test_a_digest_sorts_the_week_and_folds_bots(team):
     assert [each["heading"] for each in team.post("/v1/digest", person="mayw")["sections"]] == ["Shipped"]
 
 
+def test_a_digest_quotes_the_sentence_that_decides(team):
+    remarks = [
+        "Thanks all. We agreed to keep the old key for a day. More soon.",
+        "If we decide to drop it, say so. That is only a proposal.",
+        "> We decided to drop it\n\nDid we?",
+    ]
+    team.send(*(event(f"c{n}", "", kind="comment", body=each, occurred_at=at(8)) for n, each in enumerate(remarks)))
+
+    (decided,) = team.post("/v1/digest", period="week")["sections"]
+    assert [each["title"] for each in decided["items"]] == ["We agreed to keep the old key for a day."]
+
+
 def test_a_scheduled_digest_is_made_on_monday(team):
     team.send(*HISTORY)
     assert team.post("/v1/digest-schedules", period="week")["schedules"][0]["latest"] is None

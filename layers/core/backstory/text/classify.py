@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from backstory.text.snippet import around
 from backstory.text.tokenize import terms
 
 _BY_KIND = {"incident": "incident", "error": "incident", "decision": "decision", "release": "release"}
@@ -24,6 +25,11 @@ _SIGNS = {
     "feature": "feat(?:ure)?|enhancement|adds?|added|implement|introduce|support|allow|enable",
 }
 _CATEGORIES = {name: re.compile(rf"\b(?:{signs})\b", re.IGNORECASE) for name, signs in _SIGNS.items()}
+_DECIDED = re.compile(
+    r"(?<!if )\b(?:(?:we|team)(?: have|'ve)? (?:decided|agreed|chose)|it was (?:decided|agreed)|the decision is)\b"
+    r"|\bdecision:",
+    re.IGNORECASE,
+)
 _CONVENTIONAL_TYPE = re.compile(r"(\w{2,12})(?:\([^()]{0,60}\))?!?:")
 
 _SUBJECTS = {
@@ -49,13 +55,20 @@ def category(kind: str, title: str, body: str, labels: Sequence[str]) -> str:
     if kind in _BY_KIND:
         return _BY_KIND[kind]
     if kind in ("comment", "review", "message") and not title:
-        return "decision" if _CATEGORIES["decision"].search(body[:_OPENING]) else "discussion"
+        return "decision" if stated_decision(body) else "discussion"
     prefix = _CONVENTIONAL_TYPE.match(title)
     for evidence in (prefix[1] if prefix else "", " ".join(labels), title):
         for name, signs in _CATEGORIES.items():
             if signs.search(evidence) and (kind != "document" or name in ("incident", "decision")):
                 return name
     return _OTHERWISE.get(kind, "discussion")
+
+
+def stated_decision(remark: str) -> str | None:
+    """The sentence that says what was decided. Talk of deciding, and what is only quoted, do not count."""
+    own = "\n".join(line for line in remark[:_OPENING].splitlines() if not line.startswith(">"))
+    found = _DECIDED.search(own)
+    return around(own, found[0]) if found else None
 
 
 def subjects(title: str, body: str, files: Sequence[str]) -> list[str]:

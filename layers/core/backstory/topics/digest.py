@@ -14,7 +14,9 @@ from backstory.people import directory
 from backstory.store import items, names
 from backstory.store.brief import Brief, brief
 from backstory.store.deeds import Deeds
+from backstory.store.items import Item
 from backstory.store.selection import Selection
+from backstory.text.classify import stated_decision
 from backstory.text.fields import Name
 from backstory.text.prose import counted, day, listed
 from backstory.text.tokenize import fold
@@ -74,7 +76,7 @@ def digest(tx: Transaction, readable: Selection, request: DigestRequest, now: da
         loaded = items.load(tx, readable, ids[:_SHOWN])
         if ids:
             sections.append(
-                Section(heading=heading, total=len(ids), items=[brief(loaded[id_]) for id_ in ids if id_ in loaded])
+                Section(heading=heading, total=len(ids), items=[_told(loaded[id_]) for id_ in ids if id_ in loaded])
             )
     when = f"{'The week to ' * (request.period == 'week')}{day(until - timedelta(hours=12), zone)}"
     return Digest(
@@ -86,6 +88,12 @@ def digest(tx: Transaction, readable: Selection, request: DigestRequest, now: da
         if bots
         else None,
     )
+
+
+def _told(item: Item) -> Brief:
+    """A remark has no title, and is in a digest for what it decided."""
+    decision = None if item.title else stated_decision(item.body)
+    return brief(replace(item, title=decision) if decision else item)
 
 
 _OF_A_PULL_REQUEST = """
@@ -113,5 +121,5 @@ _RANKED = """
     left join assessments a on a.workspace_id = o.workspace_id and a.observation_id = o.id
     left join lateral (select * from who where workspace_id = o.workspace_id
         and identity_id = o.author_id limit 1) w on true
-    where {selected} and (CONDITION) order by a.significance desc nulls last, o.id
+    where {selected} and (CONDITION) order by o.kind = 'release' desc, a.significance desc nulls last, o.id
 """
