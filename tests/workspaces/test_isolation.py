@@ -40,6 +40,11 @@ def test_keys_are_hashed_and_can_be_revoked(team):
     assert member.request("GET", "/v1/status").status == 401
 
 
+def test_a_key_that_lasts_less_than_a_microsecond_has_expired(team):
+    key = team.post("/v1/keys", name="brief", role="read", expires_in_hours=1e-12)["key"]
+    assert team.with_key(key).request("GET", "/v1/status").status == 401
+
+
 def test_a_key_does_no_more_than_its_role(team):
     assert team.member("read").request("POST", "/v1/events", {"events": []}).status == 403
     assert team.member("write").request("POST", "/v1/keys", {"name": "x"}).status == 403

@@ -57,7 +57,7 @@ def register(
         attributes=list(attributes),
         person=person_id,
         member=member,
-        expiry=lasts and now + lasts,
+        expiry=None if lasts is None else now + lasts,
         now=now,
     )
     return key_id
