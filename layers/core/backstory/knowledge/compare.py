@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from uuid import UUID
 
-import numpy as np
-
 from backstory.db import Transaction
 from backstory.graph import links
 from backstory.knowledge import likeness
@@ -88,7 +86,7 @@ def _likely_duplicates(tx: Transaction, reports: Sequence[Item]) -> Iterator[Sug
         where space_id = %(space)s and observation_id = any(%(ids)s) and is_current and part = 0 group by 1
     """
     for id_, vector in tx.all(statement, space=space.id, ids=[each.id for each in reports]):
-        alike = likeness.reports_like(tx, _EVERYTHING, known, Meaning(space, vector.to_numpy().astype(np.float32)))
+        alike = likeness.reports_like(tx, _EVERYTHING, known, Meaning(space, vectors.as_array(vector)))
         for other in [each for each in alike if each != id_][:2]:
             yield Suggestion("duplicate", id_, other, round(min(alike[other], 1), 2), "They describe much the same.")
 

@@ -6,7 +6,7 @@ from backstory.db import Transaction
 from backstory.models import Vectors
 from backstory.store import counts
 from backstory.store.selection import Selection
-from backstory.store.vectors import Space
+from backstory.store.vectors import Space, as_array
 
 # Until a space has enough texts of its own, these stand in. No two are related, and all are about software.
 PROBES = (
@@ -44,7 +44,7 @@ def recalibrate_if_grown(tx: Transaction, space: Space) -> None:
             order by observation_id, view limit %(most)s
         """
         if len(rows := tx.column(sample, id=space.id, most=_SAMPLE)) >= _FEWEST:
-            varied = _without_near_copies(space, np.stack([each.to_numpy() for each in rows]).astype(np.float32))
+            varied = _without_near_copies(space, np.stack([as_array(each) for each in rows]))
             if len(varied) >= _FEWEST // 2:
                 set_floor(tx, space, varied, items)
 

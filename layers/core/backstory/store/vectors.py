@@ -104,7 +104,11 @@ def known(tx: Transaction, space: Space, passages: Sequence[Passage]) -> dict[UU
     """By digest, the vectors that these observations' other versions have."""
     statement = "select digest, embedding from embeddings where space_id = %(space)s and observation_id = any(%(ids)s)"
     rows = tx.all(statement, space=space.id, ids=list({each.observation_id for each in passages}))
-    return {digest: vector.to_numpy().astype(np.float32) for digest, vector in rows}
+    return {digest: as_array(vector) for digest, vector in rows}
+
+
+def as_array(stored: HalfVector) -> Vectors:
+    return np.asarray(stored.to_numpy(), np.float32)
 
 
 def add(tx: Transaction, space: Space, passages: Sequence[Passage], vectors: Iterable[Vectors]) -> None:

@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from uuid import UUID
 
-import numpy as np
 from pgvector import HalfVector
 
 from backstory.db import Transaction, as_json
 from backstory.domain.ids import id_for
-from backstory.models import Vectors
 from backstory.store import vectors
 from backstory.topics import labels
 from backstory.topics.affinity import CLOSES_AFTER, CONSIDERED, Cluster, Clusters, Thread
@@ -47,7 +45,7 @@ def assign_next(tx: Transaction) -> bool:
     unfit = [row.thread_id for row in rows if row.vector is None]  # restricted, deleted, or without text
     tx.run("delete from topic_members where workspace_id = %(workspace)s and thread_id = any(%(ids)s)", ids=unfit)
     threads = [
-        Thread(row.thread_id, row.at, _as_array(row.vector), _hashed(row.entities), _hashed(row.people))
+        Thread(row.thread_id, row.at, vectors.as_array(row.vector), _hashed(row.entities), _hashed(row.people))
         for row in rows
         if row.vector is not None
     ]
@@ -97,13 +95,9 @@ def _candidates(tx: Transaction, threads: Sequence[Thread]) -> list[Cluster]:
             most=CONSIDERED + len(threads),  # each may move a topic out of the nearest of the next
         )
     return [
-        Cluster(row.id, row.opened_at, row.last_at, row.size, _as_array(row.centroid), Counter(row.traits))
+        Cluster(row.id, row.opened_at, row.last_at, row.size, vectors.as_array(row.centroid), Counter(row.traits))
         for row in rows
     ]
-
-
-def _as_array(vector: HalfVector) -> Vectors:
-    return np.asarray(vector.to_numpy(), np.float32)
 
 
 def _hashed(names: Sequence[str]) -> list[str]:
