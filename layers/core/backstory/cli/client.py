@@ -6,19 +6,26 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlencode
 
+from backstory.cli import loopback
 from backstory.cli.output import waiting
 from backstory.domain.errors import BackstoryError, Misconfigured, Unavailable
 from backstory.local.home import DEFAULT_PORT, Home
 
 if TYPE_CHECKING:
-    from httpx2 import Response
+    import httpx2
+
+    Response = httpx2.Response | loopback.LoopbackResponse
+
+_Response = TypeVar("_Response", bound="Response")
 
 logger = logging.getLogger(__name__)
+_THIS_MACHINE = "http://127.0.0.1:"
 _TIMEOUT_SECONDS = 120
 _PATIENCE_SECONDS = 90  # a database that has slept for a day takes over 30 s to wake
 _USUAL_PAUSE_SECONDS = 2
@@ -39,23 +46,30 @@ class Client:
     """Calls the API at one address with one key."""
 
     def __init__(self, url: str, key: str, *, temporary: bool = False) -> None:
-        import httpx2
-
         if not (key.isascii() and key.isprintable()):
             raise Misconfigured("BACKSTORY_KEY holds characters that no key has.")
         self.url = url
         self.temporary = temporary  # the server ends with this command
-        is_local = url.startswith("http://127.0.0.1:")
-        self._http = httpx2.Client(
-            base_url=url,
-            headers={"Authorization": f"Bearer {key}"},
+        self._authorization = {"Authorization": f"Bearer {key}"}
+        self._opened = ExitStack()
+
+    @cached_property
+    def _http(self) -> "httpx2.Client":
+        import httpx2
+
+        is_local = self.url.startswith(_THIS_MACHINE)
+        http = httpx2.Client(
+            base_url=self.url,
+            headers=self._authorization,
             timeout=_TIMEOUT_SECONDS,
             trust_env=not is_local,
             verify=not is_local,
         )
+        self._opened.callback(http.close)
+        return http
 
     def close(self) -> None:
-        self._http.close()
+        self._opened.close()
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         """Return the JSON of the reply, or raise `Refused`."""
@@ -63,25 +77,47 @@ class Client:
 
     def request(
         self, method: str, path: str, body: object = None, headers: Mapping[str, str] | None = None
-    ) -> "Response":
+    ) -> "httpx2.Response":
         """Return the response, whatever its status, after waiting out a sleeping database or a throttled gateway."""
         import httpx2
 
         content = None if body is None else encoded(body)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        has_told = False
-        while True:
-            try:
-                response = self._http.request(method, path, content=content, headers=headers)
-            except httpx2.TransportError as error:
-                advice = "Check BACKSTORY_URL, or start `backstory serve`."
-                raise Unavailable(f"Backstory does not answer at {self.url} ({error}). {advice}") from None
-            if response.status_code not in _WORTH_RETRYING or time.monotonic() > deadline:
-                return response
-            if not has_told:
-                logger.info("%s Trying again…", _detail(response))
-                has_told = True
-            time.sleep(_pause_seconds(response))
+        try:
+            return _patiently(partial(self._http.request, method, path, content=content, headers=headers))
+        except httpx2.TransportError as error:
+            raise self._unanswered(error) from None
+
+    def _unanswered(self, error: Exception) -> Unavailable:
+        advice = "Check BACKSTORY_URL, or start `backstory serve`."
+        return Unavailable(f"Backstory does not answer at {self.url} ({error}). {advice}")
+
+
+class _LoopbackClient(Client):
+    """A client of a server on this machine, whose calls do not wait for httpx to be imported."""
+
+    def call(self, method: str, path: str, body: object = None) -> Any:
+        """Return the JSON of the reply, or raise `Refused`."""
+        url = f"{self.url.rstrip('/')}/{path.lstrip('/')}"
+        content = b"" if body is None else encoded(body)
+        try:
+            response = _patiently(partial(loopback.send, method, url, content, self._authorization, _TIMEOUT_SECONDS))
+        except (OSError, ValueError) as error:
+            raise self._unanswered(error) from None
+        return content_of(response)
+
+
+def _patiently(send: Callable[[], _Response]) -> _Response:
+    """Send a request until its response is not worth retrying, or time is up."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    has_told = False
+    while True:
+        response = send()
+        if response.status_code not in _WORTH_RETRYING or time.monotonic() > deadline:
+            return response
+        if not has_told:
+            logger.info("%s Trying again…", _detail(response))
+            has_told = True
+        time.sleep(_pause_seconds(response))
 
 
 def _pause_seconds(response: "Response") -> int:
@@ -139,7 +175,8 @@ def connected() -> Iterator[Client]:
             is_temporary = not served_at
             url = served_at or stack.enter_context(_temporary_server(home))
             key = key or home.read("default.key") or ""
-        yield stack.enter_context(closing(Client(url, key, temporary=is_temporary)))
+        kind = _LoopbackClient if url.startswith(_THIS_MACHINE) else Client
+        yield stack.enter_context(closing(kind(url, key, temporary=is_temporary)))
 
 
 def operator_client(home: Home, url: str) -> Client:

@@ -111,12 +111,3 @@ class Git:
     def _environment(self) -> Mapping[str, str]:
         inherited = {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
         return inherited if self._may_fetch else inherited | _NO_FETCHING
-
-
-def own_address() -> str | None:
-    """Return the e-mail address that git has for the user here, which says who "I" is. It needs no repository."""
-    try:
-        done = subprocess.run(["git", "config", "user.email"], capture_output=True, check=False)
-    except OSError:  # git is not installed
-        return None
-    return done.stdout.decode(errors="replace").strip() or None

@@ -1,5 +1,7 @@
 """The entry point. It imports only the command that is run."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -61,6 +63,7 @@ def main() -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Latin-1 terminal has no “ or ”
+    atexit.register(gc.freeze)  # or else Python searches every loaded module for garbage on its way out
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     logging.basicConfig(format="%(message)s", stream=sys.stderr)
     logging.getLogger("backstory").setLevel(logging.INFO)

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from backstory.cli import last_question
+from backstory.cli.asker import own_address
 from backstory.cli.background import print_unfinished_imports
 from backstory.cli.client import connected
 from backstory.cli.conversation import Conversation
-from backstory.cli.git import own_address
 from backstory.cli.output import json_option
 from backstory.cli.prompts import text_or_stdin
 from backstory.cli.registry import HelpSection, ListedCommand

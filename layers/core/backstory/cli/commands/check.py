@@ -10,8 +10,9 @@ from typing import Any
 
 import click
 
+from backstory.cli.asker import own_address
 from backstory.cli.client import Refused, call
-from backstory.cli.git import GitFailed, own_address
+from backstory.cli.git import GitFailed
 from backstory.cli.output import json_option, print_json, say, show, waiting, wrapped
 from backstory.cli.pending_change import Checkout, PendingChange
 from backstory.cli.registry import HelpSection, ListedCommand

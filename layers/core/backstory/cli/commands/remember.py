@@ -2,8 +2,8 @@
 
 import click
 
+from backstory.cli.asker import own_address
 from backstory.cli.client import call
-from backstory.cli.git import own_address
 from backstory.cli.output import json_option, show, wrapped
 from backstory.cli.prompts import text_or_stdin
 from backstory.cli.registry import HelpSection, ListedCommand

@@ -8,9 +8,10 @@ from pathlib import Path
 import click
 
 from backstory.cli import background
+from backstory.cli.asker import own_address
 from backstory.cli.client import Client, operator_client
 from backstory.cli.conversation import Conversation
-from backstory.cli.git import Git, own_address
+from backstory.cli.git import Git
 from backstory.cli.output import say, shell_quoted, waiting
 from backstory.cli.page_link import print_page_link
 from backstory.cli.prompts import text_or_stdin
