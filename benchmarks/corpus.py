@@ -3,7 +3,7 @@
 import gzip
 import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import count, islice
 from pathlib import Path
@@ -21,13 +21,15 @@ def read(paths: Sequence[Path]) -> list[Event]:
     return events
 
 
+def varying(titles: Sequence[str], rng: random.Random) -> Callable[[str], str]:
+    """Return a function that replaces a fifth of a text's words by words of these titles."""
+    words = [word for title in titles for word in title.split()]
+    return lambda text: " ".join(rng.choice(words) if rng.random() < 0.2 else word for word in text.split(" ") if word)
+
+
 def multiplied(events: Sequence[Event], size: int) -> Iterator[Event]:
     """Each later round is another project in another week, with a fifth of its words replaced."""
-    rng = random.Random(0)
-    words = [word for event in events for word in event.get("title", "").split()]
-
-    def varied(text: str) -> str:
-        return " ".join(rng.choice(words) if rng.random() < 0.2 else word for word in text.split(" ") if word)
+    varied = varying([event.get("title", "") for event in events], random.Random(0))
 
     def copy(event: Event, round_: int) -> Event:
         """Return an event as it would be in another project, some weeks later."""

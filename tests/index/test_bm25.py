@@ -19,9 +19,10 @@ def search(question, *texts):
     """Match a question against texts, whose versions are numbered from 1."""
     packed = postings.pack(dict(enumerate(texts, 1)))
     asked = Counter(terms(question))
+    lists = {term: bytes(packed.by_term.get(term, b"")) for term in asked}
     found = [
-        bm25.TermPostings(term, bytes(packed.by_term.get(term, b"")), packed.sections, packed.total_length)
-        for term in asked
+        bm25.TermPostings(term, packed.sections, packed.total_length, len(postings.unpack(each)), each)
+        for term, each in lists.items()
     ]
     return bm25.score(found, asked)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from backstory.index.postings import SECTION_BITS, TITLE_WEIGHT, Postings, unpack, versions_of
+from backstory.index.postings import POSTING, SECTION_BITS, TITLE_WEIGHT, Postings, unpack, versions_of
 
 # The textbook values.
 _K1 = 1.2  # how slowly a term that is repeated in a text stops adding to its score
@@ -20,12 +20,22 @@ _LAST_BITS = 0xFFFF
 
 
 class TermPostings(NamedTuple):
-    """One term's postings, with the totals of the whole index."""
+    """One term's postings, or some of them, with the totals of the whole index."""
 
     term: str
-    packed: bytes
     sections: float
     total_length: float
+    holding: int  # how many sections hold the term
+    packed: bytes
+
+    @property
+    def is_whole(self) -> bool:
+        """Say whether all of the term's postings are here."""
+        return len(self.packed) == self.holding * POSTING.itemsize
+
+    def weight(self, times_asked: int) -> float:
+        """Return the bound on what the term can add to a section's score."""
+        return rarity_of(self.holding, self.sections) * _emphasis(times_asked)
 
 
 @dataclass(frozen=True)
@@ -86,8 +96,8 @@ def score(found: Sequence[TermPostings], times_asked: Mapping[str, int]) -> Matc
     for each in found:
         postings = unpack(each.packed)
         postings_by_term[each.term] = postings
-        rarity[each.term] = rarity_of(len(postings), each.sections)
-        weight = rarity[each.term] * _emphasis(times_asked[each.term])
+        rarity[each.term] = rarity_of(each.holding, each.sections)
+        weight = each.weight(times_asked[each.term])
         places.append(postings["place"])
         scores.append(_term_scores(postings, weight, average_length=each.total_length / each.sections))
 

@@ -2,7 +2,7 @@
 
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -23,6 +23,7 @@ SECTION_BITS = 12  # a place is a version's id, followed by this many bits for t
 _LAST_SECTION = (1 << SECTION_BITS) - 1
 _HIGHEST_COUNT = 0xFF
 _GREATEST_LENGTH = 0xFFFF
+_LAST_BITS = 0xFFFF
 
 TITLE_WEIGHT = 2  # a term in the title counts as this many in the body
 
@@ -108,3 +109,18 @@ def versions_of(postings: Postings) -> NDArray[np.int64]:
     """Return the id of each posting's version."""
     versions: NDArray[np.int64] = postings["place"] >> SECTION_BITS
     return versions
+
+
+def of_versions(postings: Postings, versions: Sequence[int]) -> Postings:
+    """Return the postings of only these versions."""
+    # A common term has thousands of holders. A table of the wanted ids' last bits rules nearly all out at once.
+    may_be_wanted = np.zeros(_LAST_BITS + 1, bool)
+    may_be_wanted[np.array(versions, np.int64) & _LAST_BITS] = True
+    likely = postings[may_be_wanted[versions_of(postings) & _LAST_BITS]]
+    return likely[np.isin(versions_of(likely), versions)]
+
+
+def without(packed: bytes, versions: Sequence[int]) -> bytes:
+    """Return packed postings less those of these versions."""
+    stored = unpack(packed)
+    return stored[~np.isin(versions_of(stored), versions)].tobytes()

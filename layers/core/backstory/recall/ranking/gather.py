@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from backstory.db import Later
-from backstory.index import candidates, keywords, vectors
-from backstory.index.bm25 import Matches
+from backstory.index import candidates, keyword_search, vectors
 from backstory.index.candidates import Candidate, QueryVector
+from backstory.index.keyword_search import KeywordSearch
 from backstory.recall.context import SearchContext
 from backstory.recall.ranking import sources
 from backstory.recall.ranking.channels import RankingPlan
@@ -30,7 +30,7 @@ class Pool:
 
     hits: list[Hit]
     terms: list[str]
-    matches: Matches
+    matches: KeywordSearch
     query_vector: QueryVector | None  # None if the search by meaning did not run
     by_keyword: bool  # whether the search by keyword counts
     searched: int
@@ -46,7 +46,7 @@ def gather(context: SearchContext, plan: RankingPlan, text: str) -> Pool:
         read_count = counts.count(tx, selection)
         read_backlog = counts.not_enriched(tx, selection)
         read_space = vectors.serving_space_later(tx)
-        read_matches = keywords.match(tx, asked)
+        read_matches = keyword_search.start(tx, asked)
     searched = read_count()
     query_vector = embed_question(context, text, read_space()) if "semantic" in plan.weights else None
     by_keyword = query_vector is None or ("keyword" in plan.weights and context.request.strategy != "semantic")
@@ -73,7 +73,7 @@ def gather(context: SearchContext, plan: RankingPlan, text: str) -> Pool:
 
 def _deepened(
     context: SearchContext,
-    matches: Matches,
+    matches: KeywordSearch,
     query_vector: QueryVector | None,
     found: Mapping[int, Candidate],
     depth: int,
@@ -87,24 +87,27 @@ def _deepened(
     enough = _POOL if selection.is_filtered or context.request.limit > _ENOUGH_THREADS else _ENOUGH_THREADS
     must_filter = selection.is_filtered
     found = dict(found)
-    while depth < len(matches.versions) and _threads_matched(list(found.values()), matches) < enough:
+    if _threads_matched(list(found.values()), matches) >= enough:
+        return found
+    every_match = matches.whole()
+    while depth < len(every_match.versions) and _threads_matched(list(found.values()), matches) < enough:
         if must_filter:
-            matches = matches.among(candidates.selected_versions(tx, selection))
+            every_match = every_match.among(candidates.selected_versions(tx, selection))
             must_filter = False
         else:
             depth *= _DEEPER
-        more = [version for version in matches.best(depth) if version not in found]
+        more = [version for version in every_match.best(depth) if version not in found]
         found |= {each.version_id: each for each in candidates.among(tx, selection, more, query_vector)()}
     return found
 
 
-def _threads_matched(found: Sequence[Candidate], matches: Matches) -> int:
+def _threads_matched(found: Sequence[Candidate], matches: KeywordSearch) -> int:
     scores = matches.scores_of([each.version_id for each in found])
     return len({each.thread_id for each, score in zip(found, scores, strict=True) if score})
 
 
 def _hits(
-    found: Sequence[Candidate], matches: Matches, query_vector: QueryVector | None, by_keyword: bool
+    found: Sequence[Candidate], matches: KeywordSearch, query_vector: QueryVector | None, by_keyword: bool
 ) -> dict[UUID, Hit]:
     """Return a hit for each item, from its best version, marked with whether keywords and meaning find it."""
     related = query_vector.space.similarity_at(RELATED_FROM) if query_vector else 1

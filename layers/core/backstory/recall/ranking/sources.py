@@ -3,8 +3,8 @@
 from backstory.db import Later
 from backstory.graph import lookup
 from backstory.index import candidates
-from backstory.index.bm25 import Matches
 from backstory.index.candidates import Candidate, QueryVector
+from backstory.index.keyword_search import KeywordSearch
 from backstory.recall.context import SearchContext
 from backstory.recall.ranking.channels import RankingPlan
 
@@ -12,7 +12,7 @@ _WIDE = 3000  # matches looked through, for the newest or the most strongly felt
 
 
 def ask(
-    context: SearchContext, plan: RankingPlan, matches: Matches, query_vector: QueryVector | None
+    context: SearchContext, plan: RankingPlan, matches: KeywordSearch, query_vector: QueryVector | None
 ) -> dict[str, Later[list[Candidate]]]:
     """Queue the search of each of these channels that the plan uses, and return the results to come, by channel."""
     tx = context.tx
