@@ -3,11 +3,9 @@
 import argparse
 import random
 import statistics
-import threading
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,6 +17,7 @@ from benchmarks import corpus
 from benchmarks.corpus import Event
 from benchmarks.deployment import p95_ms, seconds
 from benchmarks.server import Server, deliver, serving, settle
+from benchmarks.webhooks import acknowledgements_during, summary
 from tests.support.generated import issue_payload
 
 _BATCH = 250
@@ -31,21 +30,14 @@ def load(server: Server, events: Sequence[Event], size: int) -> None:
             "POST", "/v1/events", {"events": events[number * 20 : number * 20 + 20]}
         )
     small = server.workspace("small 0")
-    done = threading.Event()
-    acknowledgements = list[float]()
     settle(server.workspace("small 49"))
     source = small.call("POST", "/v1/sources", {"provider": "github"})
+    acknowledgements = acknowledgements_during(partial(_import_both, server, events, size), source, seconds_apart=1)
+    print(f"Webhook acknowledged during the imports: {summary(acknowledgements)}")
+    print(f"The server's peak memory: {server.peak_megabytes()} MB", flush=True)
 
-    def keep_delivering() -> None:
-        with httpx2.Client() as http:
-            for number in count(1000):
-                acknowledgements.append(
-                    seconds(partial(deliver, http, source, "issues", issue_payload(number, "During an import")))
-                )
-                if done.wait(1):
-                    return
 
-    threading.Thread(target=keep_delivering, daemon=True).start()
+def _import_both(server: Server, events: Sequence[Event], size: int) -> None:
     for name, wanted in (("tenth", size // 10), ("large", size)):
         client = server.workspace(name)
         history = list(corpus.multiplied(events, wanted))
@@ -57,10 +49,6 @@ def load(server: Server, events: Sequence[Event], size: int) -> None:
             f"{wanted / whole:.0f} enriched",
             flush=True,
         )
-    done.set()
-    median, p95 = (1000 * statistics.quantiles(acknowledgements, n=20)[at] for at in (9, 18))
-    print(f"Webhook acknowledged during the imports: {p95:.0f} ms (median {median:.0f})")
-    print(f"The server's peak memory: {server.peak_megabytes()} MB", flush=True)
 
 
 def reading(server: Server, events: Sequence[Event]) -> None:

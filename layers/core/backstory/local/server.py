@@ -11,7 +11,9 @@ from functools import partial
 import psycopg
 import uvicorn
 
+from backstory.api import webhooks
 from backstory.api.app import build_api
+from backstory.api.resolver import Resolver
 from backstory.db import Database
 from backstory.db.connection import Connection
 from backstory.db.errors import translated_errors
@@ -24,7 +26,9 @@ from backstory.local.services import LocalServices
 from backstory.local.vault import key_in
 from backstory.local.worker import Worker
 from backstory.models import Embedder, embedder_for
+from backstory.receive import Receiver
 from backstory.settings import Settings
+from backstory.sources.refusals import Refusals
 from backstory.workspaces import keys
 
 logger = logging.getLogger(__name__)
@@ -94,10 +98,19 @@ def _load(embedder: Embedder) -> None:
         logger.warning("%s Until it can be, search is by keyword only.", error)
 
 
+def _build_receiver(services: LocalServices) -> Resolver:
+    """Return a resolver with the route for webhooks alone."""
+    app = Resolver()
+    refusals = Refusals(services.vault, services.clock)
+    webhooks.register(app, Receiver(services.secrets, services.inbox, services.clock, refusals))
+    return app
+
+
 @contextmanager
 def serving(services: LocalServices, listener: socket.socket) -> Iterator[None]:
     """Serve the API on the listening socket, from a thread, until the block ends."""
-    gateway = Gateway(partial(build_api, services), services.traffic, services.public_url)
+    build_receiver = partial(_build_receiver, services)
+    gateway = Gateway(partial(build_api, services), services.traffic, services.public_url, build_receiver)
     config = uvicorn.Config(
         gateway,
         interface="asgi3",

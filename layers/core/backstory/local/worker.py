@@ -14,7 +14,7 @@ from backstory.domain.sighting import EPOCH
 from backstory.jobs import enrichment, task_runner
 from backstory.jobs.registry import JOBS, STEPS
 from backstory.local.services import LocalServices
-from backstory.models.interruption import Interrupted, interrupt_on
+from backstory.models.interruption import Interrupted, interrupt_on, pause_with
 from backstory.slack import requests
 from backstory.work import enrichment_queue, tasks
 from backstory.work.enrichment_queue import Priority
@@ -142,6 +142,7 @@ class Worker:
     def _repeat(self, body: Callable[[], object]) -> None:
         """Call `body` again and again until the worker stops, whatever it raises."""
         interrupt_on(self._stopping)
+        pause_with(self._services.traffic.give_way_to_webhooks)
         while not self._stopping.is_set():
             try:
                 body()
@@ -159,6 +160,7 @@ class Worker:
         arrived.clear()
         if not record_next(self._services):
             arrived.wait()
+            self._services.traffic.give_way_to_webhooks()  # the one that woke this thread is not yet acknowledged
 
     def _enrich(self) -> None:
         """Enrich one batch, or wait until one may be due."""
@@ -178,12 +180,15 @@ class Worker:
         return min(max(seconds, _FEWEST_SECONDS_UNTIL_DUE), _MOST_SECONDS_UNTIL_DUE)
 
     def _enrich_live_first(self) -> None:
-        """Enrich one batch. While requests are being served, history gets one only now and then."""
+        """Enrich one batch. While requests are being answered, history gets one only now and then.
+
+        An import does not hold it up, since recording leaves a core free.
+        """
         services = self._services
-        if services.traffic.is_busy and time.monotonic() < self._history_yields_until:
+        if services.traffic.is_answering and time.monotonic() < self._history_yields_until:
             services.pipeline.called.clear()
             if not enrich_next(services, Priority.LIVE):
-                services.pipeline.called.wait(_SECONDS_IDLE)
+                services.pipeline.called.wait(_SECONDS_WHILE_BUSY)
         else:
             self._enrich()
             self._history_yields_until = time.monotonic() + _SECONDS_HISTORY_YIELDS

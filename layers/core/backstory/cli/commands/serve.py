@@ -18,7 +18,7 @@ from backstory.cli.registry import HelpSection, ListedCommand
 from backstory.local import followed
 from backstory.local.home import DEFAULT_PORT, Home
 
-_THREAD_SWITCH_SECONDS = 0.001  # a short request takes the interpreter from a long one many times
+_THREAD_SWITCH_SECONDS = 0.00025  # a short request takes the interpreter from a long one many times
 
 
 @click.command()
