@@ -153,7 +153,9 @@ def _changing_unreadable_targets(tx: Transaction, write: _Write) -> list[UUID]:
     rows = []
     for sighting in write.sightings:
         facts = write.after[sighting.id]
-        stated_links = link_extraction.links_in(facts.get("kind"), sighting.text, facts.get("url"), facts.details)
+        stated_links = link_extraction.links_read_once(
+            tx, facts.get("kind"), sighting.text, facts.get("url"), facts.details
+        )
         for type_, target in stated_links:
             if type_ in link_extraction.CHANGING_THE_TARGET:
                 rows.append(

@@ -3,6 +3,7 @@
 A link holds its target's handle (see `handles`), so it depends on the item alone, and not on what has arrived.
 """
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -74,9 +75,8 @@ def index(
     """
     links = []
     for item in texts.current(tx, changed):
-        for type_, target in links_in(
-            item.kind, Text(item.title, item.body, tuple(item.files)), item.url, item.details
-        ):
+        text = Text(item.title, item.body, tuple(item.files))
+        for type_, target in links_read_once(tx, item.kind, text, item.url, item.details):
             links.append({"id": item.id, "type": type_, "handle": target.handle, "scope": target.scope})
     handles = []
     ancestry = []
@@ -123,6 +123,17 @@ def demote_links_without_access(tx: Transaction, ids: Sequence[UUID]) -> None:
             and cites(%(workspace)s, l.handle, l.scope, h.scope, source.project_id, target.project_id)
     """
     tx.run(statement, ids=list(ids), types=CHANGING_THE_TARGET)
+
+
+def links_read_once(
+    tx: Transaction, kind: str, text: Text, url: str | None, details: Mapping[str, Any]
+) -> list[StatedLink]:
+    """Return `links_in` an item, kept until the transaction ends. The check of a key's access reads them first."""
+    known: dict[object, list[StatedLink]] = tx.cache.setdefault("stated links", {})
+    key = (kind, text, url, json.dumps(dict(details), sort_keys=True))
+    if key not in known:
+        known[key] = links_in(kind, text, url, details)
+    return known[key]
 
 
 def links_in(kind: str, text: Text, url: str | None, details: Mapping[str, Any]) -> list[StatedLink]:

@@ -22,8 +22,7 @@ logger = logging.getLogger(__name__)
 
 def run_step(services: Services, batch: Batch, name: str) -> None:
     """Run the step of this name on the items that are still in the batch. If it raises, the caller must `rescue`."""
-    with services.db.transaction(batch.workspace_id) as tx:
-        ids = enrichment_queue.members(tx, batch)
+    ids = enrichment_queue.members(services.db.statements(batch.workspace_id), batch)
     STEPS[name](services, batch.workspace_id, ids)
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from backstory.text.phrases import capitalised
 from backstory.text.snippet import shortened
@@ -11,6 +12,7 @@ from backstory.text.tokenize import STOP_WORDS, terms
 
 _LONGEST_PHRASE = 4  # words
 _MOST_KEYWORDS = 8
+_WORDS_REMEMBERED = 10_000
 _WEIGHT_OF_FURTHER_WORDS = 0.6  # beside a phrase's rarest; at 1, a long title that recurs would outweigh the subject
 _PHRASES_IN_A_LABEL = 3
 _SHARE_TO_STAND_ALONE = 0.5  # of the titles, for a phrase of several words
@@ -171,6 +173,7 @@ def _families(name: str) -> Iterator[tuple[Phrase, str]]:
             yield (term,), f"{prefix}_*"
 
 
+@lru_cache(maxsize=_WORDS_REMEMBERED)
 def _term_of(word: str) -> str | None:
     if word.lower() in _EMPTY_WORDS or _NUMBER_OR_VERSION.fullmatch(word) or (len(word) == 1 and word.isascii()):
         return None
