@@ -38,8 +38,7 @@ _ORIGINALS = """
 """
 _ORIGINAL_VECTORS = """
     create temporary table original_vectors as
-    select row_number() over () - 1 as number, o.share, e.*,
-        e.embedding * array_fill(0.5, array[%(width)s::int])::halfvec as halved
+    select row_number() over () - 1 as number, o.share, e.*
     from embeddings e join originals o on o.workspace_id = e.workspace_id and o.id = e.observation_id
 """
 _ORIGINAL_VERSIONS = """
@@ -106,7 +105,9 @@ _VECTORS = {
     "space_id": "%(space)s",
     "observation_id": _ID,
     "version_id": _VERSION,
-    "embedding": "case when %(copy)s = 0 then t.embedding else l2_normalize(t.embedding + other.halved) end",
+    "embedding": """
+        case when %(copy)s = 0 then t.embedding else l2_normalize(t.embedding + t.embedding + other.embedding) end
+    """,
 }
 
 
@@ -123,7 +124,7 @@ class Grower:
         self.owner.run(_ORIGINALS, sources=self.sources)
         copies = size / self.owner.value("select count(*) from originals")
         space = self._new_space()
-        self.owner.run(_ORIGINAL_VECTORS, width=space.width)
+        self.owner.run(_ORIGINAL_VECTORS)
         versions = self.owner.all(_ORIGINAL_VERSIONS)
         for table in _OF_PEOPLE:
             self._insert(table, {}, compose(_WHOLE_TABLE, table=table), ending="on conflict do nothing")
