@@ -13,6 +13,7 @@ from backstory.db import Transaction, as_json
 from backstory.domain.sighting import Sighting
 from backstory.services import Services
 from backstory.sources.pull_requests import DRAFT
+from backstory.work.each_workspace import Due
 
 JOB = "pull-checks"
 DELAY = timedelta(seconds=10)  # so that the job does not run before the transaction that sets it is committed
@@ -141,6 +142,11 @@ def next_due(tx: Transaction) -> datetime | None:
         where workspace_id = %(workspace)s and due_at is not null
     """)
     return due_at
+
+
+def due_workspaces(tx: Transaction) -> list[Due]:
+    """Return each workspace in which a pull request waits, with its `next_due`."""
+    return tx.rows(Due, "select workspace_id, due_at from pull_checks_due()")
 
 
 def problems(tx: Transaction) -> list[str]:

@@ -9,6 +9,7 @@ from backstory.db.tables import (
     NO_TEXT,
     ROWS_OF_THE_ITEMS,
     ROWS_OF_THE_VERSIONS,
+    Call,
     DoneBy,
     Table,
 )
@@ -47,12 +48,12 @@ TABLES = (
     Table(
         "embeddings",
         holds="The vectors of each version's passages, in one partition for each space.",
-        with_item=ROWS_OF_THE_ITEMS,
+        with_item=Call("backstory.index.erasure:delete_vectors_of_items"),
         with_person=NO_PERSON,
         with_project=NO_PROJECT,
-        with_workspace=ALL_ROWS,
+        with_workspace=DoneBy("backstory.index.spaces:drop_all"),
         export=DERIVED,
-        redact=ROWS_OF_THE_VERSIONS,
+        redact=Call("backstory.index.erasure:delete_vectors_of_versions"),
     ),
     Table(
         "unfinished_vectors",

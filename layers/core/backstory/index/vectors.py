@@ -96,6 +96,16 @@ def serving_space_later(tx: Transaction) -> Later[Space | None]:
     return lambda: next(iter(rows()), None)
 
 
+def serving_space_id(tx: Transaction) -> int:
+    """Return the id of the space that searches use, or `NO_SPACE`.
+
+    A statement on `embeddings` must be given it as a value. With a subquery in its place, Postgres would plan for,
+    and lock, every workspace's partition.
+    """
+    space = serving_space(tx)
+    return space.id if space else NO_SPACE
+
+
 def spaces(tx: Transaction) -> list[Space]:
     """Return the workspace's spaces: the serving one first, and then the newest."""
     return tx.rows(Space, compose("{spaces} order by serving desc, id desc", spaces=_SPACES))

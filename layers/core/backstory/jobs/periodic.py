@@ -1,4 +1,4 @@
-"""The jobs that timers set: each does what has come due, in every workspace."""
+"""The jobs that timers set: each does what has come due, in the workspaces where something has."""
 
 import logging
 from datetime import timedelta
@@ -7,15 +7,17 @@ from uuid import UUID
 
 from backstory.assistant import assistant_for
 from backstory.capture.enrich import interpret
+from backstory.db import Transaction
 from backstory.domain.errors import Forbidden, InvalidInput, Misconfigured, NotFound, Unavailable
 from backstory.lifecycle import retention
 from backstory.people import profiles
 from backstory.services import Services
 from backstory.slack.requests import post_digest
 from backstory.topics import assign, schedules, summaries
-from backstory.work import enrichment_queue, tasks
-from backstory.work.each_workspace import in_each_workspace
+from backstory.work import enrichment_queue, pending, tasks
+from backstory.work.each_workspace import Due, in_each_workspace
 from backstory.work.enrichment_queue import DRAIN_DELAY
+from backstory.work.pending import WorkKind
 from backstory.workspaces import directory
 
 logger = logging.getLogger(__name__)
@@ -53,28 +55,33 @@ def refresh_profiles(services: Services) -> None:
         with services.db.transaction(workspace_id) as tx:
             return profiles.refresh_next(tx, services.clock())
 
-    in_each_workspace(services, "profiles", step)
+    in_each_workspace(services, "profiles", step, partial(pending.workspaces_with, kind=WorkKind.PROFILE))
 
 
 def summarize_topics(services: Services) -> None:
     """Write the summaries of the topics that have changed, once what no longer belongs in them is out."""
     assistant_of = cache(partial(assistant_for, services))
+    reviewed: set[int] = set()
 
-    def review(workspace_id: int) -> bool:
-        with services.db.transaction(workspace_id) as tx:
-            return assign.review_next(tx)
+    def find_due(tx: Transaction) -> list[Due]:
+        return pending.workspaces_with(tx, WorkKind.TOPIC) + summaries.due_workspaces(tx)
 
     def step(workspace_id: int) -> bool:
+        """Review some of the workspace's waiting threads, or once none is left, write one summary."""
+        if workspace_id not in reviewed:
+            with services.db.transaction(workspace_id) as tx:
+                if assign.review_next(tx):
+                    return True
+            reviewed.add(workspace_id)
         return summaries.summarize_next(services, workspace_id, assistant_of(workspace_id))
 
-    in_each_workspace(services, "summaries", review)
-    in_each_workspace(services, "summaries", step)
+    in_each_workspace(services, "summaries", step, find_due)
 
 
 def issue_digests(services: Services) -> None:
     """Post the scheduled digests that are due."""
     put_off: set[UUID] = set()
-    in_each_workspace(services, "digests", partial(_issue_next_digest, services, put_off))
+    in_each_workspace(services, "digests", partial(_issue_next_digest, services, put_off), schedules.due_workspaces)
 
 
 def _issue_next_digest(services: Services, put_off: set[UUID], workspace_id: int) -> bool:
@@ -119,14 +126,19 @@ def interpret_the_rest(services: Services) -> None:
         interpret.schedule_the_rest(services, workspace_id, assistant)
         return False
 
-    in_each_workspace(services, "interpret", step)
+    in_each_workspace(services, "interpret", step, partial(pending.workspaces_with, kind=WorkKind.INTERPRETATION))
 
 
 def resume_tasks(services: Services) -> None:
     """Restart the tasks whose lease has expired."""
-    in_each_workspace(services, "tasks", lambda workspace_id: tasks.take_over(services, workspace_id, services.clock()))
+
+    def step(workspace_id: int) -> None:
+        tasks.take_over(services, workspace_id, services.clock())
+
+    in_each_workspace(services, "tasks", step, tasks.due_workspaces)
 
 
 def apply_retention(services: Services) -> None:
     """Drop what each workspace's retention no longer keeps."""
-    in_each_workspace(services, "retention", partial(retention.apply, services))
+    find_due = partial(retention.due_workspaces, now=services.clock())
+    in_each_workspace(services, "retention", partial(retention.apply, services), find_due)

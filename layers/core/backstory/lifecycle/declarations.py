@@ -38,6 +38,17 @@ def drop_expired_rows(tx: Transaction, now: datetime) -> None:
             tx.run(statement, oldest=now - table.expires.after)
 
 
+def workspaces_with_expired_rows(tx: Transaction, now: datetime) -> set[int]:
+    """Return the workspaces, of the whole deployment, in which `drop_expired_rows` has something to delete."""
+    statement = "select workspaces_with_rows_before(%(table)s::regclass, %(column)s, %(oldest)s)"
+    found: set[int] = set()
+    for table in all_tables():
+        if table.expires:
+            oldest = now - table.expires.after
+            found.update(tx.column(statement, table=table.name, column=table.expires.column, oldest=oldest))
+    return found
+
+
 @cache
 def function_named(name: str) -> Callable[..., Any]:
     """Import the function that a declaration names as "module:function"."""

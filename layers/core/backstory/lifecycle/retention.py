@@ -1,7 +1,7 @@
 """Dropping what is past its time. It leaves no tombstone: an old item that comes alive again is welcome."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from backstory.db import Transaction
@@ -11,6 +11,7 @@ from backstory.ports import next_multiple
 from backstory.services import Services
 from backstory.store import inheritance
 from backstory.store.erasure import start_time_in_trash
+from backstory.work.each_workspace import Due
 from backstory.workspaces import stored_settings
 
 _TRASH_CHECKED_EVERY = timedelta(days=7)
@@ -20,6 +21,13 @@ _THREADS_PER_STEP = 500
 def schedule(services: Services) -> None:
     """Have retention run at the next midnight, in UTC."""
     services.timers.set("retention", next_multiple(services.clock(), timedelta(days=1)))
+
+
+def due_workspaces(tx: Transaction, now: datetime) -> list[Due]:
+    """Return the workspaces that limit their threads' age, have items in the trash, or have expired rows in a log."""
+    limiting = tx.column("select id from workspaces where (settings ->> 'keep_days')::int > 0")
+    with_trash = tx.column("select workspaces_with_trash()")
+    return [Due(id_) for id_ in (*limiting, *with_trash, *declarations.workspaces_with_expired_rows(tx, now))]
 
 
 def apply(services: Services, workspace_id: int) -> bool:

@@ -98,7 +98,14 @@ class TableInbox:
             return tx.rows(
                 QueuedDelivery,
                 """
-                select due.workspace_id, due.id from workspaces w, lateral (
+                with recursive busy (id) as (  -- each round jumps to the next workspace that has any
+                    select min(workspace_id) from local_inbox where due_at is not null
+                    union all
+                    select (
+                        select min(workspace_id) from local_inbox where due_at is not null and workspace_id > busy.id
+                    ) from busy where id is not null
+                )
+                select due.workspace_id, due.id from busy w, lateral (
                     select workspace_id, id from local_inbox
                     where workspace_id = w.id and due_at is not null order by due_at limit %(few)s
                 ) due

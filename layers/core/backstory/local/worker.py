@@ -18,7 +18,6 @@ from backstory.models.interruption import Interrupted, interrupt_on, pause_with
 from backstory.slack import requests
 from backstory.work import enrichment_queue, tasks
 from backstory.work.enrichment_queue import Priority
-from backstory.workspaces import directory
 
 logger = logging.getLogger(__name__)
 
@@ -121,8 +120,8 @@ class Worker:
     def start(self) -> None:
         """Take over what an earlier process left unfinished, set every job to run once, and start the threads."""
         self._take_back_leases()
-        for workspace_id in self._workspace_ids():
-            tasks.take_over(self._services, workspace_id, self._services.clock() + _LONGER_THAN_ANY_LEASE)
+        for due in tasks.due_workspaces(self._services.db.statements(None)):
+            tasks.take_over(self._services, due.workspace_id, self._services.clock() + _LONGER_THAN_ANY_LEASE)
         for name in JOBS:
             self._services.timers.set(name, EPOCH)
         for thread in self._threads:
@@ -219,10 +218,6 @@ class Worker:
         if not self._leases_lost:
             return
         self._leases_lost = False
-        for workspace_id in self._workspace_ids():
+        for workspace_id in enrichment_queue.busy_workspaces(self._services.db):
             with self._services.db.transaction(workspace_id) as tx:
                 enrichment_queue.revive(tx, self._services.clock(), failed=False)
-
-    def _workspace_ids(self) -> list[int]:
-        with self._services.db.transaction() as tx:
-            return list(directory.listed(tx).values())

@@ -15,6 +15,7 @@ from backstory.db import Transaction, as_json, compose
 from backstory.db.best_effort import best_effort
 from backstory.graph import suggestions
 from backstory.graph.suggestions import Suggestion
+from backstory.index import vectors
 from backstory.people import directory
 from backstory.people.directory import Person
 from backstory.people.grouping import SIMILAR
@@ -141,7 +142,7 @@ def of(tx: Transaction, person: Person, now: datetime) -> tuple[Profile, list[fl
     draft = _draft(tx, person, now)
     with best_effort("a profile"):
         _store(tx, person, draft)
-    return draft.profile, _as_list(tx.value(_CENTROID, own=draft.own))
+    return draft.profile, _as_list(tx.value(_CENTROID, own=draft.own, space=vectors.serving_space_id(tx)))
 
 
 def refresh(tx: Transaction, person: Person, now: datetime) -> StoredProfile:
@@ -202,6 +203,7 @@ def _store(tx: Transaction, person: Person, draft: _Draft) -> StoredProfile:
         _SAVE,
         id=person.id,
         own=draft.own,
+        space=vectors.serving_space_id(tx),
         inputs=draft.inputs,
         profile=as_json(draft.profile.model_dump(mode="json")),
     )
@@ -238,8 +240,7 @@ _COLLABORATIONS = """
 """
 _CENTROID = """
     select l2_normalize(avg(embedding)) from embeddings
-    where space_id = (select id from spaces where workspace_id = %(workspace)s and serving)
-        and observation_id = any(%(own)s) and is_current and part = 0
+    where space_id = %(space)s and observation_id = any(%(own)s) and is_current and part = 0
 """
 _SAVE = compose(
     """

@@ -104,8 +104,7 @@ def recentre(tx: Transaction, topic_ids: Sequence[UUID] | None) -> None:
             select t.id, c.* from topics t, lateral (
                 select count(vector) as size, avg(vector) as mean from topic_members m, lateral (
                     select l2_normalize(avg(embedding)) as vector from embeddings
-                    where space_id = (select id from spaces where workspace_id = %(workspace)s and serving)
-                        and observation_id = m.thread_id and is_current and part = 0
+                    where space_id = %(space)s and observation_id = m.thread_id and is_current and part = 0
                 ) own where m.topic_id = t.id
             ) c
             where t.workspace_id = %(workspace)s and (%(ids)s::uuid[] is null or t.id = any(%(ids)s))
@@ -116,6 +115,7 @@ def recentre(tx: Transaction, topic_ids: Sequence[UUID] | None) -> None:
         where t.workspace_id = %(workspace)s and t.id = c.id and c.size > 0
         """,
         ids=topic_ids,
+        space=vectors.serving_space_id(tx),
     )
 
 

@@ -10,6 +10,7 @@ from backstory.domain.errors import NotFound
 from backstory.inputs.fields import Name
 from backstory.text.redact import redact_name
 from backstory.topics.digest import DigestRequest, Period
+from backstory.work.each_workspace import Due
 
 _MONDAY = 0
 
@@ -71,6 +72,11 @@ def listed(tx: Transaction) -> list[Schedule]:
         where workspace_id = %(workspace)s order by next_at, id
     """
     return tx.rows(Schedule, statement)
+
+
+def due_workspaces(tx: Transaction) -> list[Due]:
+    """Return each workspace that has schedules, with the time of its next digest."""
+    return tx.rows(Due, "select workspace_id, due_at from digests_due()")
 
 
 def advance(tx: Transaction, schedule: Schedule, next_at: datetime) -> None:

@@ -20,6 +20,7 @@ from backstory.store.items import Item
 from backstory.store.selection import UNRESTRICTED
 from backstory.text.phrases import cite, counted, listed
 from backstory.topics import catalogue
+from backstory.work.each_workspace import Due
 
 DAILY = timedelta(days=1)
 _THREADS_READ = 40
@@ -58,6 +59,11 @@ class _MentionRow:
 def schedule(services: Services) -> None:
     """Set the timer for the next daily round of summaries."""
     services.timers.set("summaries", next_multiple(services.clock(), DAILY))
+
+
+def due_workspaces(tx: Transaction) -> list[Due]:
+    """Return the workspaces in which a topic has changed since its summary."""
+    return [Due(id_) for id_ in tx.column("select workspaces_with_changed_topics()")]
 
 
 def summarize_next(services: Services, workspace_id: int, assistant: Assistant | None) -> bool:

@@ -7,5 +7,5 @@
   count its rows, so it has a table to itself, which a backlog of other work cannot slow.
 - `tasks` are the long jobs that a user starts and watches, such as a backfill. Each keeps its state between steps.
 
-`each_workspace` runs a timed job in every workspace.
+`each_workspace` runs a timed job in the workspaces that have something due.
 """

@@ -103,6 +103,11 @@ def next_in_line(db: Database, now: datetime) -> NextInLine | None:
         return tx.row(NextInLine, "select workspace_id, ready_at from next_turn(%(now)s)", now=now)
 
 
+def busy_workspaces(db: Database) -> list[int]:
+    """Return the workspaces that have pending items."""
+    return db.statements(None).column("select distinct workspace_id from work_heads()")
+
+
 def backlog_age(db: Database, now: datetime) -> timedelta:
     """Return how long the oldest item has waited, in any workspace. History counts only while an outage holds it up."""
     with db.transaction() as tx:

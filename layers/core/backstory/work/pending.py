@@ -15,6 +15,7 @@ from uuid import UUID
 
 from backstory.db import Transaction, as_json, compose
 from backstory.domain.sighting import EPOCH
+from backstory.work.each_workspace import Due
 
 
 class WorkKind(StrEnum):
@@ -156,6 +157,11 @@ def next_due(tx: Transaction, kind: WorkKind, *, lowest_priority: int = 0) -> da
     """Return when `lease` is next worth calling, or None if nothing is queued."""
     due_at: datetime | None = tx.value(_NEXT_DUE, kind=kind.value, lowest_priority=lowest_priority)
     return due_at
+
+
+def workspaces_with(tx: Transaction, kind: WorkKind) -> list[Due]:
+    """Return the workspaces, of the whole deployment, that have any entry of this kind."""
+    return [Due(id_) for id_ in tx.column("select workspaces_with_pending_work(%(kind)s)", kind=kind.value)]
 
 
 def remove(tx: Transaction, kind: WorkKind, subjects: Sequence[UUID], variants: Sequence[int] | None = None) -> None:

@@ -15,6 +15,7 @@ from backstory.db import Transaction, as_json
 from backstory.ports import TaskLease
 from backstory.services import Services
 from backstory.text.redact import redact
+from backstory.work.each_workspace import Due
 
 LEASE = timedelta(minutes=15)
 
@@ -153,6 +154,11 @@ def save(tx: Transaction, lease: TaskLease, progress: Progress, now: datetime, *
         id=lease.task_id,
         holder=lease.holder,
     )
+
+
+def due_workspaces(tx: Transaction) -> list[Due]:
+    """Return each workspace that has running tasks, with the time at which the first of their leases expires."""
+    return tx.rows(Due, "select workspace_id, due_at from task_leases_due()")
 
 
 def take_over(services: Services, workspace_id: int, expired_by: datetime, only: UUID | None = None) -> None:

@@ -28,7 +28,7 @@ _TRIES_BEFORE_AN_OUTAGE_SHOWS = 3
 
 def check_waiting(services: Services) -> None:
     """Check the pull requests that are due, in every workspace."""
-    in_each_workspace(services, JOB, partial(_check_next, services))
+    in_each_workspace(services, JOB, partial(_check_next, services), pull_checks.due_workspaces)
 
 
 def _check_next(services: Services, workspace_id: int) -> bool:

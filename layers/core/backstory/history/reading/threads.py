@@ -7,6 +7,7 @@ from datetime import datetime
 from uuid import UUID
 
 from pgvector import HalfVector
+from psycopg import sql
 
 from backstory.db import Transaction, compose
 from backstory.graph import links
@@ -44,7 +45,7 @@ _PARTS = """
 """
 _SIMILARITY = """(
     select -min(embedding <#> %(question)b) from embeddings
-    where space_id = %(space)s and observation_id = o.id and version_id = v.id and view = 'content'
+    where space_id = {space} and observation_id = o.id and version_id = v.id and view = 'content'
 )"""
 _WITH_SIMILARITY = compose(_PARTS, similarity=_SIMILARITY)
 _WITHOUT_SIMILARITY = compose(_PARTS, similarity="null::float8")
@@ -120,7 +121,8 @@ def _followed(linked: Sequence[Link], asked_for: Mapping[UUID, float]) -> dict[U
 def _parts(tx: Transaction, selection: Selection, ids: Sequence[UUID], question: QueryVector | None) -> list[Part]:
     parameters: dict[str, object] = {"ids": list(ids), "most": _MOST_PARTS, "most_read": MOST_READ_OF_A_PART}
     if question:
-        parameters |= {"space": question.space.id, "question": HalfVector(question.vector)}
+        # In the text, since a kept plan with a parameter would lock every workspace's partition.
+        parameters |= {"space": sql.Literal(question.space.id), "question": HalfVector(question.vector)}
     statement = _WITH_SIMILARITY if question else _WITHOUT_SIMILARITY
     with tx.together(probing=True):
         read = selection.unfiltered.rows_later(tx, Part, statement, **parameters)
