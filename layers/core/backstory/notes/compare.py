@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+import numpy as np
 from pgvector import HalfVector
 
 from backstory.db import Transaction
@@ -13,7 +14,7 @@ from backstory.graph import links, suggestions
 from backstory.graph.suggestions import Suggestion
 from backstory.index import vectors
 from backstory.index.candidates import QueryVector
-from backstory.notes import project_links, settings, similarity, statements
+from backstory.notes import project_links, report_vectors, settings, similarity, statements
 from backstory.notes.similarity import NOTES, REPORTS
 from backstory.store import counts, items
 from backstory.store.items import Item
@@ -140,9 +141,15 @@ def _likely_duplicates(tx: Transaction, reports: Sequence[Item]) -> Iterator[Sug
         select observation_id as item_id, l2_normalize(avg(embedding)) as vector from embeddings
         where space_id = %(space)s and observation_id = any(%(ids)s) and is_current and part = 0 group by 1
     """
-    for report in tx.rows(_MeanVector, statement, space=space.id, ids=[each.id for each in reports]):
-        query_vector = QueryVector(space, vectors.as_array(report.vector))
-        closeness = similarity.reports_like(tx, _EVERYTHING, report_count, query_vector)
+    embedded = tx.rows(_MeanVector, statement, space=space.id, ids=[each.id for each in reports])
+    if not embedded:
+        return
+    queries = np.stack([vectors.as_array(report.vector) for report in embedded])
+    if in_memory := report_vectors.load_if_cheaper(tx, space, reports=report_count, searches=len(embedded)):
+        found = in_memory.like(queries)
+    else:
+        found = [similarity.reports_like(tx, _EVERYTHING, report_count, QueryVector(space, each)) for each in queries]
+    for report, closeness in zip(embedded, found, strict=True):
         others = [id_ for id_ in closeness if id_ != report.item_id]
         for other in others[:_DUPLICATES_SUGGESTED]:
             confidence = round(min(closeness[other], 1), 2)

@@ -1,6 +1,6 @@
 """Finding the notes and reports that are like a text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 from uuid import UUID
@@ -13,6 +13,7 @@ from backstory.index import candidates, keywords, vectors
 from backstory.index.bm25 import Matches
 from backstory.index.candidates import QueryVector
 from backstory.index.embedders import embedder_of
+from backstory.index.vectors import Space
 from backstory.models.embedder import unit_vectors
 from backstory.notes import claims
 from backstory.services import Services
@@ -24,6 +25,7 @@ from backstory.text.tokenize import terms
 NOTES = ("note", "decision")
 REPORTS = ("issue", "error", "incident")
 LIKELY_FROM = 0.7  # closeness
+NEAREST_VECTORS = 12  # whose reports are compared in full
 _COMPARED = 12
 _OUTDATED_COMPARED = 50
 _MOST_TIED = 48
@@ -106,10 +108,15 @@ def said_by(item: Item) -> str:
 
 def reports_like(tx: Transaction, selection: Selection, reports: int, query_vector: QueryVector) -> dict[UUID, float]:
     """Return likely duplicates with their closeness, the closest first. `reports` is about how many there are."""
-    found = {}
-    for each in candidates.nearest(tx, replace(selection, kinds=REPORTS), reports, query_vector, _COMPARED)():
-        views = [view for view in (each.title_similarity, each.content_similarity) if view is not None]
-        found[each.id] = query_vector.space.closeness(sum(views) / len(views))
+    by_view = {}
+    for each in candidates.nearest(tx, replace(selection, kinds=REPORTS), reports, query_vector, NEAREST_VECTORS)():
+        by_view[each.id] = [view for view in (each.title_similarity, each.content_similarity) if view is not None]
+    return likely_duplicates(query_vector.space, by_view)
+
+
+def likely_duplicates(space: Space, by_view: Mapping[UUID, Sequence[float]]) -> dict[UUID, float]:
+    """Return the closeness of the reports whose title and content are, on average, similar enough. Closest first."""
+    found = {id_: space.closeness(sum(views) / len(views)) for id_, views in by_view.items()}
     closest_first = sorted(found, key=lambda id_: -found[id_])
     return {id_: found[id_] for id_ in closest_first if found[id_] >= LIKELY_FROM}
 
