@@ -29,6 +29,8 @@ def tidy(db: Database, workspace_id: int, *, busy: bool) -> None:
             _tidy_indexes(tx, busy=busy)
     with db.transaction(workspace_id) as tx:
         tx.run("select analyze_grown_tables()")
+        if busy:
+            tx.run("select analyze_for_newcomer()")
 
 
 def _tidy_indexes(tx: Transaction, *, busy: bool) -> None:
