@@ -9,6 +9,7 @@ from backstory.assistant import assistant_for
 from backstory.capture.enrich import interpret
 from backstory.db import Transaction
 from backstory.domain.errors import Forbidden, InvalidInput, Misconfigured, NotFound, Unavailable
+from backstory.graph import stale_fixes
 from backstory.lifecycle import retention
 from backstory.people import profiles
 from backstory.services import Services
@@ -46,6 +47,16 @@ def drain(services: Services) -> None:
 def sweep(services: Services) -> None:
     """Queue again the deliveries that have waited too long, and drop those that are past their retention."""
     services.inbox.sweep()
+
+
+def withdraw_stale_fixes(services: Services) -> None:
+    """Read again the claims of a fix that an upgrade has queued."""
+
+    def step(workspace_id: int) -> bool:
+        with services.db.transaction(workspace_id) as tx:
+            return stale_fixes.withdraw_next(tx)
+
+    in_each_workspace(services, "links", step)
 
 
 def refresh_profiles(services: Services) -> None:

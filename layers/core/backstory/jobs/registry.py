@@ -51,6 +51,7 @@ JOBS = {
     "retention": Job(periodic.apply_retention),
     "drain": Job(periodic.drain),
     "sweep": Job(periodic.sweep, every=timedelta(hours=1)),
+    "links": Job(periodic.withdraw_stale_fixes),
     "profiles": Job(periodic.refresh_profiles),
     "summaries": Job(periodic.summarize_topics),
     "digests": Job(periodic.issue_digests),

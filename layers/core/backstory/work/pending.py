@@ -25,6 +25,7 @@ class WorkKind(StrEnum):
     COMPARISON = "comparison"  # look for an item's duplicates and conflicts
     PROFILE = "profile"  # refresh the profile of an identity's person
     TOPIC = "topic"  # give a thread its topic
+    FIX_LINKS = "fix_links"  # read again what an item says that it fixes, or was fixed by
 
 
 @dataclass(frozen=True)

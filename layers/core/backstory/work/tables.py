@@ -62,7 +62,7 @@ TABLES = (
     ),
     Table(
         "pending_work",
-        holds="The interpretations, comparisons, profile refreshes and topic assignments that wait to be done.",
+        holds="The interpretations, comparisons, profile refreshes, topic assignments and link checks that wait.",
         with_item=_OF_THE_SUBJECTS,
         with_person=_OF_THE_SUBJECTS,
         with_project=NO_PROJECT,
