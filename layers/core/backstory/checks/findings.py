@@ -1,8 +1,8 @@
 """What a check is given, and what it finds."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import tzinfo
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field
@@ -15,7 +15,7 @@ from backstory.store.selection import Selection
 FindingKind = Literal["reverted_before", "undoes_fix", "decision", "usually_changed_with"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Check:
     """One change that is being checked, and the history that may be held against it."""
 
@@ -26,7 +26,6 @@ class Check:
     zone: tzinfo
     authors: tuple[UUID, ...] = ()  # the identities of whoever wrote the change
     own_items: frozenset[UUID] = frozenset()  # its own commits and pull request, which may be stored already
-    shared: dict[str, Any] = field(default_factory=dict, init=False, compare=False)  # what several detectors read
 
     @property
     def own_history(self) -> Selection:

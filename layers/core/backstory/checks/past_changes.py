@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
-from typing import cast
 from uuid import UUID
+from weakref import WeakKeyDictionary
 
 from backstory.checks.findings import Check
 from backstory.db import compose
@@ -86,11 +86,15 @@ class PastChange:
         return sweeps.weight(self.title, len(self.files), frozenset(), by_bot=self.by_bot)
 
 
+# Several detectors ask for the same changes. An entry goes when its check does.
+_already_read: WeakKeyDictionary[Check, dict[str, list[PastChange]]] = WeakKeyDictionary()
+
+
 def by_file(check: Check) -> dict[str, list[PastChange]]:
     """Return the latest changes, newest first, by the file's path in the patch. Only its most changed files count."""
-    if __name__ not in check.shared:
-        check.shared[__name__] = _read(check)
-    return cast("dict[str, list[PastChange]]", check.shared[__name__])
+    if check not in _already_read:
+        _already_read[check] = _read(check)
+    return _already_read[check]
 
 
 def _read(check: Check) -> dict[str, list[PastChange]]:
