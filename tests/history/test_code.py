@@ -41,6 +41,14 @@ def test_a_file_was_created_under_its_first_name(moved):
     assert reply["scope"]["exact"]
 
 
+@pytest.mark.parametrize("question", ["who renamed src/auth/keys.py?", "when was src/auth/keys.py moved?"])
+def test_a_rename_is_found_by_the_new_path(moved, question):
+    reply = moved.team.search(question)
+
+    assert "It was moved from keys.py by" in reply["answer"]
+    assert reply["results"][0]["source_id"] == moved.move
+
+
 def test_a_files_commits_are_those_that_git_follows(moved):
     followed = moved.git("log", "--follow", "--format=%H", "--", "src/auth/keys.py").split()
     assert moved.team.found("commits to src/auth/keys.py") == followed
@@ -155,10 +163,10 @@ def test_a_name_was_removed_with_its_last_use_in_code(names):
 
 
 def test_a_name_that_is_still_there_is_not_said_to_be_removed(names):
-    assert (
-        names.team.search("who removed kept_limit?")["answer"]
-        == "kept_limit seems to be still in the code, in 1 place."
-    )
+    first, second = names.team.search("who removed kept_limit?")["answer"].splitlines()
+
+    assert first == "kept_limit seems to be still in the code, in 1 place."
+    assert second.startswith("It was added by Ada Example")
 
 
 def test_a_restricted_diff_tells_nothing(names):

@@ -169,3 +169,10 @@ def test_the_latest_changes_are_those_that_landed_each_once(team):
         "The latest changes to its files: “Convert prices” (acme/shop#2) on 4 March 2026 "
         "and “Add the basket” (01ac0ffe) on 1 March 2026 [1][2]."
     )
+
+
+@pytest.mark.parametrize("reference", ["INC-41", "acme/ops#41"])
+def test_an_incident_from_a_tracker_is_found_by_its_number(team, reference):
+    team.send(event(reference, "Checkout is down", kind="incident"), event("acme/web#41", "Tidy", kind="pull_request"))
+
+    assert team.found("tell me about incident 41") == [reference]

@@ -9,6 +9,7 @@ from tests.support import convergence
 from tests.support.convergence import poll, run_tasks
 from tests.support.loopback import serving
 from tests.support.pagerduty_api import ADA, ISSUED_SECRET, KEY, History, PagerDuty
+from tests.support.shop import BO, thread
 from tests.support.webhooks import pagerduty
 
 
@@ -188,3 +189,12 @@ def test_connecting_adds_the_webhook_and_takes_the_secret_that_pagerduty_issues(
     (added,) = api.subscriptions
     path = added["delivery_method"]["url"].removeprefix("https://backstory.example.com")
     assert team.request("POST", path, pagerduty().body, pagerduty().signed(ISSUED_SECRET)).status == 200
+
+
+def test_an_incident_is_found_by_its_number_beside_an_issue_with_the_same(team, api):
+    incident = api.history.trigger(41)
+    backfill(team, api)
+    team.send(thread(41, "issue", "Sell gift cards", BO, 2))
+
+    assert team.found("incident 41") == [incident]
+    assert [result["title"] for result in team.search("#41")["results"]] == ["Sell gift cards"]

@@ -34,6 +34,7 @@ class History:
         self.incidents[id_] = {
             "id": id_,
             "type": "incident",
+            "incident_number": number,
             "title": f"Checkout is failing, case {number}",
             "html_url": f"https://acme.pagerduty.com/incidents/{id_}",
             "created_at": _written(self.now),

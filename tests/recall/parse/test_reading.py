@@ -74,6 +74,25 @@ from tests.support.parsing import in_words, plan, reading
         ("the 5 oldest open issues", "list: issues still open; order oldest; limit 5"),
         ("who merged PR 88 in api", "who: items of api#88, merged; verb merged"),
         ("who knows rate limiting other than Ada", "experts: items; text rate limiting; except_people ['Ada']"),
+        ("any objections to #12", "lookup: items of #12; read_for objections"),
+        ("objections to PR api#12", "lookup: items of api#12; read_for objections"),
+        ("outcome of #12", "lookup: items of #12; read_for outcome"),
+        ("what is linked to #12", "linked: items of #12"),
+        ("who renamed parse_header", "removed: items; text parse_header"),
+        ("who renamed auth/keys.py", "deleted: items touching auth/keys.py"),
+        ("when was auth/keys.py renamed", "deleted: items touching auth/keys.py"),
+        ("who renamed the billing service in api?", "search: items in api; text renamed the billing service"),
+        ("who disabled the flaky test", "search: items; text disabled the flaky test"),
+        ("who wrote the scheduler", "experts: items; text scheduler"),
+        ("what changed lately?", "list: commits or pull requests since 9 February 2026"),
+        ("what changed these days", "list: commits or pull requests since 9 February 2026"),
+        ("how many PRs were merged recently", "count: pull requests merged since 9 February 2026"),
+        ("which PR was merged most recently", "list: pull requests merged; order newest; limit 1"),
+        ("recent commits", "list: commits"),
+        ("who resolved incident 41", "who: items of INCIDENT-41, resolved; verb resolved"),
+        ("what was deployed before outage #41", "deployed_before: items of INCIDENT-41"),
+        ("was there an incident 3 days ago", "exists: incidents opened on 8 March 2026"),
+        ("why did we replace regexp with a fork?", "search: items; text regexp with a fork; read_for reason"),
         ("PRs about flaky tests merged in 2025", "search: pull requests merged in 2025; text flaky tests"),
     ],
 )
@@ -131,6 +150,10 @@ def test_a_guess_is_owned_up_to():
 
     assert not found.is_sure
     assert found.notes == ["“defects” was read as all issues and errors, whatever their labels."]
+
+
+def test_lately_is_said_to_be_a_guess():
+    assert reading("what changed lately?").notes == ["“lately” was read as the last 30 days."]
 
 
 def test_a_second_question_follows_up_the_first():

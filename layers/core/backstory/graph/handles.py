@@ -12,6 +12,7 @@ from backstory.text import document_links
 from backstory.text.citations import Citation
 from backstory.text.commit_message import change_id
 
+_LONGEST_NUMBER = 12
 _REPOSITORY_BEFORE_HASH = re.compile(r"^[\w./-]{1,200}@")
 
 
@@ -27,6 +28,8 @@ def handles_of(sighting: Sighting) -> Iterator[Citation]:
     yield from handles_in_details(sighting.details)
     if sighting.kind == "commit":
         yield from of_its_change(sighting.text.body, sighting.details)
+    if sighting.kind == "incident" and (number := sighting.details.get("number")):
+        yield cite.of_incident(str(number)[:_LONGEST_NUMBER])
     if sighting.kind in ("error", "incident"):
         address = whole_citation(sighting.url or "")
         if address:

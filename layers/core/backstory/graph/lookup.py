@@ -83,6 +83,12 @@ def to_forget(tx: Transaction, name: str) -> list[UUID]:
 def cited(tx: Transaction, selection: Selection, citations: Sequence[Citation]) -> list[UUID]:
     """Return the items that have these handles, newest first. A citation with no repository fits any."""
     ids = selection.column(tx, _CITED, asked=as_asked(citations))
+    numbers = [number for each in citations if (number := cite.incident_number(each))]
+    if numbers and not ids:  # a team may keep its incidents in a tracker, as INC-41 or #41
+        keys = [Citation(f"{prefix}{number}") for number in numbers for prefix in ("inc-", "#")]
+        found = items.load(tx, selection, cited(tx, selection, keys)).values()
+        incidents = [each.id for each in found if each.kind == "incident"]
+        return incidents or [each.id for each in found if each.kind != "pull_request"]
     return list(dict.fromkeys(ids))
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 VERSION = r"v?\d{1,4}(?:\.\d{1,4}){1,3}(?:-?(?:rc|alpha|beta)\.?\d{0,3})?"
 
 # Handles are indexed, so each part is cut to a length that an index can hold.
+_INCIDENT = "incident-"
 _SHORT_HASH = 7
 _LONGEST_HASH = 64
 _LONGEST_TAG = 100
@@ -49,6 +50,16 @@ def of_source_id(source_id: str) -> Citation:
 def of_provider_id(provider: str, provider_id: str) -> Citation:
     """Return the citation of an item by an id that means something only at one provider."""
     return Citation(f"{provider}:{provider_id[:_LONGEST_PROVIDER_ID].lower()}")
+
+
+def of_incident(number: str) -> Citation:
+    """Return the citation of an incident by its number, which is apart from those of issues and pull requests."""
+    return Citation(f"{_INCIDENT}{number}")
+
+
+def incident_number(citation: Citation) -> str | None:
+    """Return the number in a citation that `of_incident` made, or None for any other."""
+    return citation.handle.removeprefix(_INCIDENT) if citation.handle.startswith(_INCIDENT) else None
 
 
 def of_title(title: str) -> Citation:

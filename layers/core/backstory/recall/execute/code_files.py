@@ -1,6 +1,7 @@
 """Who created a file, who deleted it, and what usually changes with it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from backstory.graph import ancestry
@@ -70,6 +71,8 @@ def deleted(context: SearchContext) -> Answer:
         (file, gone) for file in candidates if not file.is_present and (gone := renames.departure(tx, readable, file))
     ]
     statement = f"Looked for the commit that deleted or moved {fitting.given} on the default branch."
+    if not departed and (arrival := _moved_here(context, fitting.files)):
+        return arrival
     if not departed:
         gap = coverage.of_diffs(tx, readable).gap
         return Answer(uncited(f"No recorded change deleted or moved {fitting.given}. {gap or ''}".strip()), statement)
@@ -86,6 +89,24 @@ def deleted(context: SearchContext) -> Answer:
     new_path = first.path if first.old_path else None
     value = _asked_for(context.question.text, commits[first.id].author, new_path=new_path, old_path=None)
     return Answer("\n".join(lines), statement, sources.results(context), value=value, is_computed=len(departed) == 1)
+
+
+def _moved_here(context: SearchContext, fitting: Sequence[files.File]) -> Answer | None:
+    """Name the commit that gave a file its present path. None means that it has had no other."""
+    tx = context.tx
+    readable = context.in_its_projects
+    steps = renames.lineage(tx, readable, ancestry.graph(tx), fitting[0]) if len(fitting) == 1 else []
+    if not (steps and steps[0].old_path):
+        return None
+    move = steps[0]
+    commit = items.load(tx, readable, [move.id])[move.id]
+    by = f"by {commit.author or 'someone'} on {day(move.at, context.zone)}"
+    sources = Sources()
+    sentence = f"{move.path} is still there. It was moved from {move.old_path} {by}, with {titled(summarize(commit))}"
+    line = sources.cite(sentence, move.id)
+    return Answer(
+        line, f"Followed {move.path} back through its renames on the default branch.", sources.results(context)
+    )
 
 
 def _asked_for(question: str, author: str | None, *, new_path: str | None, old_path: str | None) -> str | None:

@@ -64,6 +64,8 @@ def _account(context: SearchContext, history: NameHistory, sources: Sources) -> 
     if context.plan.operation == "removed":
         # A merge may have dropped lines, which no commit's own diff shows.
         lines = [uncited(f"{name} seems to be still in the code, in {counted(history.occurrences, 'place')}.")]
+        if history.added:  # if it is the new name of something, this is the renaming
+            lines.append(_told(context, sources, "It was added", history.added))
         if history.last_removed:
             lines.append(_told(context, sources, "A use of it was last removed", history.last_removed))
         return lines, False

@@ -7,6 +7,7 @@ from backstory.domain.aspects import Aspect
 from backstory.recall.parse.reading import Reading
 from backstory.recall.plan.filters import Cited, OfKind, OnPath
 from backstory.recall.plan.model import Plan
+from backstory.sources.citations import whole_citation
 
 # In order of precedence: "what were the reasons against X" asks for objections.
 _ANY_WORDS = r"(?:\S+ ){0,20}?"
@@ -55,6 +56,11 @@ _WHO_OBJECTED = re.compile(
     re.IGNORECASE,
 )
 _WHEN_IT_IS = re.compile(r"\W*(?:when|what (?:day|date|time))(?: is| are|.s) (?:the|our) (?P<subject>.+?)\W*", re.I)
+_CUE_AND_ITEM = re.compile(
+    r"(?:(?:any|the|root) )*(?P<cue>[\w-]+) (?:to|for|of|on|about|against|behind) "
+    r"(?:(?:pr|mr|issue|ticket) )?(?P<item>\S+?)[.?!]*",
+    re.IGNORECASE,
+)
 _FORECAST = re.compile(r"\b(?:going to|gonna|likely|expected|be|done|ready|finished)\b", re.IGNORECASE)
 _HOW = re.compile(r"\W*how\b", re.IGNORECASE)
 _WHY = re.compile(r"(?:^|[,.:;?!] ?)\W*(?:why|how come)\b", re.IGNORECASE)
@@ -73,6 +79,7 @@ _WANTS_ITEMS = re.compile(
 )
 _RANKED = ("search", "define")
 _ABOUT_ONE_ITEM = ("linked", "state", "added", "removed")
+_MAY_MISS_A_CUE = ("linked", "exists", "list", "files")
 _MAY_BE_MISREAD = ("list", "experts", "added", "removed", "created", "release_notes")
 
 
@@ -100,6 +107,8 @@ def marked(reading: Reading, text: str) -> Reading:
         if plan.operation == "lookup" and len(plan.refs) == 1:
             return Reading(plan.changed(operation="incident", text=plan.refs[0]))
         aspect = "fix"
+    if aspect and (item := _item_after_cue(aspect, text)):
+        return Reading(Plan(operation="lookup", where=Cited(ref=[item]), read_for=aspect))
     if plan.also or not is_a_request:
         return reading
     if aspect is None:
@@ -107,11 +116,23 @@ def marked(reading: Reading, text: str) -> Reading:
     return _for_aspect(reading, aspect, text)
 
 
+def _item_after_cue(aspect: Aspect, text: str) -> str | None:
+    """Return the reference of a text that is only a cue and an item, as "objections to #12" is."""
+    asked = _CUE_AND_ITEM.fullmatch(text)
+    if not asked or aspect == "evolution" or not _PATTERNS[aspect].fullmatch(asked["cue"]):
+        return None
+    citation = whole_citation(asked["item"])
+    return asked["item"] if citation else None
+
+
 def _for_aspect(reading: Reading, aspect: Aspect, text: str) -> Reading:
     """Return the reading of a question that has a cue, which may show that the parser took it for another kind."""
     plan = reading.plan
     if plain := _by_its_form(plan, aspect, text):
         return Reading(plain)
+    cues_left_out = [words for words in reading.ignored if _PATTERNS[aspect].search(words)]
+    if cues_left_out and plan.refs and plan.operation in _MAY_MISS_A_CUE:  # "any objections to #12"
+        plan = Plan(operation="lookup", where=Cited(ref=plan.refs))
     asks_a_names_fate = plan.operation == "removed" and aspect == "outcome"
     if plan.operation == "lookup" or asks_a_names_fate or (plan.operation in _ABOUT_ONE_ITEM and _WHY.search(text)):
         ignored = [words for words in reading.ignored if not _PATTERNS[aspect].search(words)]

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from backstory.recall.parse import (
+    acts,
     aspects,
     chat,
     condensing,
     follow_ups,
     labels,
+    lately,
     nesting,
     references,
     spans,
@@ -91,7 +93,7 @@ class Parser:
             return Reading(Plan(operation="incident", text=text), asks=False)
         if len(text) > _LONGEST_QUESTION or text.count("\n") >= _MOST_LINES or statements.is_a_commit_title(text):
             return Reading(Plan(operation="search", text=text), asks=False)
-        sentence = " ".join(text.split())
+        sentence = lately.in_one_word(" ".join(text.split()))
         in_chat = chat.split(sentence, self.known)
         sentence = in_chat.rest if in_chat else sentence
         previous = previous.questions()[-1] if previous else None
@@ -100,6 +102,7 @@ class Parser:
         )
         if "\n" in text and reading.plan.operation in (*RANKED_OPERATIONS, "unsupported"):
             return Reading(Plan(operation="search", text=text), asks=False)
+        reading = acts.of_one_change(reading, sentence) or reading
         reading = aspects.marked(reading, sentence)
         reading = aspects.of_what_was_said(reading, sentence, previous) or reading
         return in_chat.narrowed(reading) if in_chat else reading
@@ -210,6 +213,8 @@ class Parser:
         phrases = phrases.keeping([self._if_unknown(token, kind) for token in phrases])
         if not (is_ranked or is_about_an_item):
             phrases = labels.marked(phrases, self.known)
+        if not is_ranked:  # a ranking favours what is new by itself
+            phrases = lately.as_a_time(phrases, kind, self.now)
         if kind in ("when", "who") and not phrases.first("ref"):
             phrases = references.with_release_as_item(phrases)
         return references.completed(phrases, bare_numbers=is_about_an_item)

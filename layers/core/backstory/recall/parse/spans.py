@@ -12,7 +12,7 @@ from backstory.recall.parse.spelling import Speller
 from backstory.recall.parse.tokens import PRESENT, Token
 from backstory.recall.parse.windows import find_windows
 from backstory.sources.citations import find_citations
-from backstory.text.citations import VERSION
+from backstory.text.citations import VERSION, of_incident
 from backstory.text.code import PATH, SYMBOL
 from backstory.text.tokenize import fold
 
@@ -51,6 +51,12 @@ _NUMBER_ONE = re.compile(r"(?:\b(?:the|our|was|is)|'s) (#1) (?=[a-z]+(?:ers?|ors
 _RECORD = re.compile(
     r"(?:(?<![\w/-])(?:adr[ _-]?#?|(?:decision record|decision|record) (?=0))|^(?=0\d+\W*$))"
     r"(?P<number>\d{1,6})(?![\w/-]|\.\w)",
+    re.IGNORECASE,
+)
+# "Incident 41", unlike "an incident 3 days ago".
+_INCIDENT = re.compile(
+    r"(?<![\w/-])(?:incident|outage) (?P<typed>(?:number |no\.? )?#?(?P<number>\d{1,9}))(?![\w/-]|[.:]\w)"
+    rf"(?! (?:(?:minute|hour|day|week|month|year|time)s?|{MONTH})\b)",
     re.IGNORECASE,
 )
 _UP_TO = re.compile(r"(\bwhat(?:\S*| was| were| is| has| have| did)\b[^.?!]{1,60}(?<!ed) )up to(?= )", re.IGNORECASE)
@@ -95,8 +101,7 @@ def _spans(
         yield _span("path", match[0], match.start(), match[1] or match[2])
     for match in _RELEASE_OF_PACKAGE.finditer(text):
         yield _span("release", match[0], match.start())
-    for match in _RECORD.finditer(text):
-        yield _span("ref", match[0].strip(), match.start(), f"ADR-{match['number']}")
+    yield from _numbered_apart(text)
     for citation in find_citations(text):
         if not (citation.text.isalpha() and citation.text.endswith("ed")):  # "defaced" could be a hash, and is a word
             cited = citation.text.rstrip(".,;:!?")
@@ -111,6 +116,14 @@ def _spans(
     for match in _QUOTED.finditer(text):
         yield _span("quoted", match[0], match.start(), match[1] or match[2])
     yield from _bare_times(text, now, known, people)
+
+
+def _numbered_apart(text: str) -> Iterator[Token]:
+    """Yield the references to decision records and incidents, whose numbers are not those of issues."""
+    for match in _RECORD.finditer(text):
+        yield _span("ref", match[0].strip(), match.start(), f"ADR-{match['number']}")
+    for match in _INCIDENT.finditer(text):
+        yield _span("ref", match["typed"], match.start("typed"), of_incident(match["number"]).handle.upper())
 
 
 def _ends_of_ranges(text: str) -> Iterator[Token]:

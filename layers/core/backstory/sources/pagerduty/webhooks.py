@@ -100,12 +100,14 @@ def changed_incident(item: Payload, action: str, at: datetime, agent: Actor | No
     if priority := item["priority"]["summary"].text:
         setter = agent if action in ("triggered", "priority_updated") else None
         transitions.append(Transition(priority.lower(), at, setter, "priority"))
+    number = item["number"].text or item["incident_number"].text  # in a webhook, and in the API
     return replace(
         base,
         project=Project(f"pagerduty:service:{service_id}", service, at) if service_id and service else None,
         author=agent if action == "triggered" else None,
         details={
             **base.details,
+            **({"number": number} if number else {}),
             "urgency": item["urgency"].text,
             "assignees": sorted(item["assignees"].texts("summary")),
         },

@@ -179,6 +179,9 @@ def _last_words(phrases: Phrases) -> str:
 
 def _without_framing(phrases: Phrases, parts: list[Token]) -> list[Token]:
     """Drop what only words the question: the stray words before "about" in "any gossip about X"."""
+    why = phrases.first("why")
+    if why and parts and why.start < parts[0].start:  # "why did we replace X with Y" is about X too
+        return parts
     for index, part in enumerate(parts):
         lead = phrases.before(part)
         lead = phrases.before(lead) if lead.word == "the" else lead
