@@ -39,6 +39,12 @@ class Scored:
     candidates: Sequence[Candidate]
     scores: Matrix
 
+    def within(self, threads: Sequence[Thread]) -> "Scored":
+        """Return only the sentences of these threads."""
+        ids = {thread.id for thread in threads}
+        places = [place for place, each in enumerate(self.candidates) if each.thread.id in ids]
+        return Scored([self.candidates[place] for place in places], self.scores[places])
+
 
 @dataclass(frozen=True)
 class Passage:

@@ -12,7 +12,8 @@ from backstory.history.reading.features import Question
 from backstory.history.reading.quotes import quote_of
 from backstory.history.reading.threads import Thread
 from backstory.index.candidates import QueryVector
-from backstory.recall.answer import wording
+from backstory.recall.answer import bearing, wording
+from backstory.recall.answer.bearing import Claim
 from backstory.recall.answer.results import ResultCache
 from backstory.recall.context import SearchContext
 from backstory.recall.reply import Result
@@ -23,6 +24,7 @@ from backstory.text.snippet import shortened
 _THREADS_READ = 4
 _LONGEST_TITLE = 70
 NO_REASON = "No reason is recorded there"
+ONLY_THE_NEAREST = "The nearest is:"
 _MISSING = {
     "reason": NO_REASON,
     "objections": "No objection is recorded there",
@@ -68,19 +70,32 @@ def read(context: SearchContext, cache: ResultCache, results: Sequence[Result], 
     return Read(context, cache, results, loaded, scored, numbers)
 
 
-def answer(found: Read) -> str:
-    """Say how the thread that holds the answer ended, and quote the best passages. The results get their quotes."""
-    passages = choice.passages(found.scored)
-    aspect = _aspect(found.context)
+def answer(found: Read, claim: Claim | None = None) -> str:
+    """Say how the thread that holds the answer ended, and quote the best passages. The results get their quotes.
+
+    A reason is taken only from the threads that bear out the question's `claim`. If none does, the answer says so.
+    """
     if not found.threads:
         return wording.compose(found.results, found.context.zone)
+    if claim is None or _aspect(found.context) != "reason":
+        return _from_threads(found, found.threads)
+    if fitting := bearing.bearing_out(claim, found.threads):
+        return _from_threads(found, fitting)
+    doubt = f"Nothing found says that this was {claim.act.done}" if claim.act else "No reason for just this was found"
+    return f"{doubt}. {ONLY_THE_NEAREST}\n{_from_threads(found, found.threads)}"
+
+
+def _from_threads(found: Read, fitting: Sequence[Thread]) -> str:
+    """Word the answer from some of the threads that were read."""
+    passages = choice.passages(found.scored.within(fitting))
+    aspect = _aspect(found.context)
+    first = fitting[0]
     if not passages or (aspect in _MISSING and not choice.is_an_answer(passages, aspect)):
-        first = found.threads[0]
-        nearest = [_quoted(found, passage, first) for passage in passages if passage.thread.place == 0]
+        nearest = [_quoted(found, passage, first) for passage in passages if passage.thread.place == first.place]
         missing = _MISSING.get(aspect, "Nothing more is written there")
         verdict = f"{missing}, unless it is this:" if nearest else f"{missing}."
         return "\n".join([_heading(found, first), verdict, *nearest])
-    main = found.threads[0] if passages[0].thread.linked_as == threads.IN_CHAT else passages[0].thread
+    main = first if passages[0].thread.linked_as == threads.IN_CHAT else passages[0].thread
     in_order = sorted(passages, key=lambda passage: passage.thread is not main)
     return "\n".join([_heading(found, main), *(_quoted(found, passage, main) for passage in in_order)])
 

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from backstory.history.reading import premises
 from backstory.recall.answer import reasons
+from backstory.recall.answer.bearing import Claim
 from backstory.recall.answer.results import ResultCache
 from backstory.recall.context import Answer, SearchContext
 from backstory.recall.plan.filters import Did, all_of, conjuncts
@@ -22,7 +24,9 @@ def added_to(context: SearchContext, found: Answer) -> Answer:
         return found
     # What reverted or fixed an item is linked to it, and so is read with it.
     cache = ResultCache(context.tx, context.selection.unfiltered).load([found.results[0].id])
-    quoted = reasons.answer(reasons.read(context, cache, found.results[:1], None))
+    # The other operations have found out for themselves what was done.
+    claim = Claim(premises.act_in(context.question.text)) if plan.operation == "lookup" else None
+    quoted = reasons.answer(reasons.read(context, cache, found.results[:1], None), claim)
     found.answer = quoted if plan.operation == "lookup" else f"{found.answer}\n{quoted}"
     found.is_computed = False  # the passages are a judgement
     return found

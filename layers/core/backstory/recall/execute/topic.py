@@ -7,7 +7,7 @@ from uuid import UUID
 from backstory.assistant import Assistant, ModelFailed
 from backstory.history import changes
 from backstory.history.changes import Change
-from backstory.recall.answer import evolution, passages, prompts, reasons, scope
+from backstory.recall.answer import bearing, evolution, passages, prompts, reasons, scope
 from backstory.recall.answer.reasons import Read
 from backstory.recall.answer.wording import caveats, compose
 from backstory.recall.context import Answer, SearchContext
@@ -72,7 +72,10 @@ def _in_words(context: SearchContext, ranking: Ranking, page: Sequence[Hit], res
     read = reasons.read(context, ranking.cache, results, ranking.pool.query_vector)
     if ranking.assistant and (written := _written(ranking.assistant, ranking, page, read)):
         return written
-    return reasons.answer(read) if aspect else compose(results, context.zone)
+    if not aspect:
+        return compose(results, context.zone)
+    question = context.question
+    return reasons.answer(read, bearing.claim_of(question.text, question.topic, ranking.pool.matches.rarity))
 
 
 def _written(assistant: Assistant, ranking: Ranking, page: Sequence[Hit], read: Read) -> str | None:

@@ -1,0 +1,101 @@
+"""Which threads bear out a "why" question: they are about its subject, and tell of the change that it says was made.
+
+The best match may be neither, and its words would then pass for the reason.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+from backstory.domain import statuses
+from backstory.history.reading import premises
+from backstory.history.reading.premises import Act
+from backstory.history.reading.threads import Thread
+from backstory.recall.ranking.subject import SubjectWord, subject_words
+from backstory.text.tokenize import terms
+
+_LEAST_SHARE = 0.55  # of the subject, which the best thread must hold
+_CLOSE_TO_BEST = 0.75  # another thread must hold this much of what the best does
+_LEAST_SHARE_IN_OBJECT = 0.3  # of the subject, in the words that say what an act was done to
+_LONGEST_SPLIT = 3000  # characters of a text that is split into terms
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a question takes for granted."""
+
+    act: Act | None = None
+    subject: Mapping[SubjectWord, float] = field(default_factory=dict)  # each word, with its rarity
+
+    def share_in(self, text: str) -> float:
+        """Return how much of the subject a text holds. Rare words count most."""
+        return self._share_of(self._words_in(text))
+
+    def share_with_names(self, text: str) -> float:
+        """Return that share, or 0 if a name among the rarer words is missing. No other word stands in for one."""
+        held = self._words_in(text)
+        missing_names = [word for word in self.subject if word.is_name and word not in held]
+        if any(self.subject[name] >= median(self.subject.values()) for name in missing_names):
+            return 0
+        return self._share_of(held)
+
+    def _words_in(self, text: str) -> list[SubjectWord]:
+        """Return the subject's words that a text holds. A name from the code is often given without its prefix."""
+        if len(text) > _LONGEST_SPLIT:  # the stems are only looked for, which is many times quicker
+            lowered = text.lower()
+            held = {term for word in self.subject for term in word.terms if term.removesuffix("i") in lowered}
+        else:
+            held = set(terms(text))
+        return [word for word in self.subject if word.is_among(held) or ("_" in word.written and word.written in text)]
+
+    def _share_of(self, words: Sequence[SubjectWord]) -> float:
+        total = sum(self.subject.values())
+        return sum(self.subject[word] for word in words) / total if total else 1
+
+
+def claim_of(question: str, topic: str, rarity: Mapping[str, float]) -> Claim:
+    """Return what a question takes for granted. `rarity` is that of the terms of its topic."""
+    act = premises.act_in(question)
+    without_act = act.told.sub(" ", topic) if act else topic
+    words = [word for word in subject_words(without_act, question) if word.terms <= rarity.keys()]
+    return Claim(act, {word: word.rarity(rarity) for word in words})
+
+
+def bearing_out(claim: Claim, threads: Sequence[Thread]) -> list[Thread]:
+    """Return the threads that bear out a claim, with those that were read for the first one's sake if it does."""
+    texts = [_text_of(thread) for thread in threads]
+    tells_of_act = [_tells_of_act(claim, thread, text) for thread, text in zip(threads, texts, strict=True)]
+    shares = [claim.share_with_names(text) if tells else 0 for text, tells in zip(texts, tells_of_act, strict=True)]
+    if max(shares) < _LEAST_SHARE:
+        return []
+    # A long discussion holds most words by chance, so only commits are compared by their shares.
+    fits = [
+        share >= _CLOSE_TO_BEST * max(shares) if thread.parts[0].kind == "commit" else tells
+        for thread, share, tells in zip(threads, shares, tells_of_act, strict=True)
+    ]
+    # What was reverted gives the reason for making it, and not for undoing it.
+    on_their_own = (None, "reverts") if claim.act else (None,)
+    return [
+        thread
+        for thread, it_fits in zip(threads, fits, strict=True)
+        if it_fits or (fits[0] and thread.linked_as not in on_their_own)
+    ]
+
+
+def _text_of(thread: Thread) -> str:
+    """Return all that a thread says, and who says it."""
+    return "\n\n".join(f"{part.author or ''}\n\n{part.title}\n\n{part.body}" for part in thread.parts)
+
+
+def _tells_of_act(claim: Claim, thread: Thread, text: str) -> bool:
+    """Say whether a thread, whose text this is, tells that the claim's act was done to its subject, if it has one."""
+    act = claim.act
+    if act is None:
+        return True
+    opening = thread.parts[0]
+    if opening.kind == "commit":
+        return any(claim.share_in(each) >= _LEAST_SHARE_IN_OBJECT for each in premises.objects(act, text))
+    # People word it more freely in a discussion, and a proposal that was turned down was "dropped" too.
+    is_turned_down = opening.status in ("closed", *statuses.CANCELED)
+    is_undone = any(link.type in ("reverted_by", "superseded_by") for link in thread.links)
+    return is_turned_down or is_undone or act.told.search(text) is not None
