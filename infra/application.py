@@ -71,7 +71,7 @@ class ApplicationStack(cdk.Stack):
         self._parameter(receive, f"{VAULT}refusals/", "Get", "Put")
         self._parameter(api, SOURCES, "Get", "Put", "Delete")
         self._parameter(api, VAULT, "Get", "Put", "Delete", "List")
-        self._parameter(jobs, f"{VAULT}feeds/", "Get", "Put")
+        self._parameter(jobs, f"{VAULT}feeds/", "Get", "Put", "List")
         self._parameter(jobs, f"{VAULT}feeds", "List")
         self._parameter(task, f"{VAULT}feeds/", "Get", "Put")
         self._parameter(record, f"{VAULT}feeds/", "Get")  # an invitation to a Slack channel starts a backfill
@@ -84,6 +84,8 @@ class ApplicationStack(cdk.Stack):
             if data.reader_parameter:
                 function.set({"BACKSTORY_READER_HOST": self._published(data.reader_parameter)})
         jobs.set(options.environment("retention_days"))
+        jobs.allow(["lambda:InvokeFunction"], jobs.arn)  # with each share of the sources to poll
+        jobs.set({"BACKSTORY_FAN_OUT_WIDTH": str(self._concurrency.pollers)})
 
         gateway = Gateway(
             self, options, default=api, posts={path("{source_id}"): receive for path in (webhook_path, request_path)}

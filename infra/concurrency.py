@@ -18,6 +18,7 @@ class Concurrency:
     recorders: int
     batches: int
     parallel_steps: bool
+    pollers: int = 2  # few, since a poll reads Parameter Store up to three times, and that allows 40 reads a second
 
     @classmethod
     def of(cls, options: Options) -> "Concurrency":
@@ -34,4 +35,4 @@ class Concurrency:
         }
         if options.api_concurrency > 1:
             reserved["slack"] = options.api_concurrency // 2
-        return cls(reserved=reserved, recorders=4, batches=BATCHES_PER_ROUND, parallel_steps=True)
+        return cls(reserved=reserved, recorders=4, batches=BATCHES_PER_ROUND, parallel_steps=True, pollers=4)

@@ -9,7 +9,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from backstory.aws.services import AwsServices
 from backstory.aws.staying_active import answers_pings
 from backstory.aws.telemetry import BACKLOG_AGE, logger, metrics
-from backstory.jobs.registry import JOBS
+from backstory.jobs.registry import run_job
 from backstory.work import enrichment_queue
 
 tracer = Tracer(patch_modules=["botocore"])
@@ -21,7 +21,7 @@ services = AwsServices()
 @tracer.capture_lambda_handler(capture_response=False)
 def handler(event: dict[str, Any], context: LambdaContext) -> None:
     """Run the job that the event names. The drain job also reports the backlog's age."""
-    JOBS[event["job"]].run(services)
+    run_job(services, event["job"], event.get("share"))
     if event["job"] == "drain":  # it runs for as long as work is pending, and only then
         age = enrichment_queue.backlog_age(services.db, services.clock())
         metrics.add_metric(BACKLOG_AGE, MetricUnit.Seconds, age.total_seconds())

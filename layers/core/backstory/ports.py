@@ -1,7 +1,7 @@
 """What differs between AWS and a laptop. `aws` and `local` each implement all of these."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Protocol
@@ -84,6 +84,11 @@ class Timers(Protocol):
         """Run the job of this name at `at` or soon after. Timers for one job and one `timer_moment` run it once."""
 
 
+def timer_of_workspace(job: str, workspace_id: int) -> str:
+    """Return the name under which `Timers.set` runs a job for one workspace alone."""
+    return f"{job}.{workspace_id}"
+
+
 def timer_moment(at: datetime) -> datetime:
     """Round a time up to a whole minute, which is as precise as EventBridge is."""
     return datetime.fromtimestamp(math.ceil(at.timestamp() / 60) * 60, UTC)
@@ -96,6 +101,17 @@ def next_multiple(now: datetime, period: timedelta) -> datetime:
     """
     seconds = period.total_seconds()
     return datetime.fromtimestamp((now.timestamp() // seconds + 1) * seconds, UTC)
+
+
+class FanOut(Protocol):
+    """Runs the shares of a timed job side by side."""
+
+    @property
+    def width(self) -> int:
+        """How many shares a job may be cut into."""
+
+    def run(self, job: str, shares: Sequence[Sequence[str]]) -> None:
+        """Have the job's `run_share` called with each share. This may return before they are done."""
 
 
 class Pipeline(Protocol):

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from backstory.db import Database
 from backstory.models import Embedder
-from backstory.ports import Clock, Inbox, Pipeline, Runner, Secrets, SlackDispatcher, Timers, Vault
+from backstory.ports import Clock, FanOut, Inbox, Pipeline, Runner, Secrets, SlackDispatcher, Timers, Vault
 from backstory.settings import Settings
 
 
@@ -55,6 +55,10 @@ class Services(Protocol):
     @property
     def timers(self) -> Timers:
         """Runs timed jobs."""
+
+    @property
+    def fan_out(self) -> FanOut:
+        """Runs the shares of a timed job side by side."""
 
     @property
     def pipeline(self) -> Pipeline:

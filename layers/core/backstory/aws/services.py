@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pydantic import SecretStr
 
 from backstory.aws.connecting import WakingTime, connect
+from backstory.aws.fan_out import LambdaFanOut
 from backstory.aws.inbox import BucketInbox
 from backstory.aws.parameters import CHAT_KEY, DATABASE, EMBEDDING_KEY, Parameters
 from backstory.aws.pipeline import StateMachinePipeline
@@ -36,6 +37,7 @@ class AwsServices:
         self.secrets = ParameterSecrets(self._parameters)
         self.vault = ParameterVault(self._parameters)
         self.timers = SchedulerTimers()
+        self.fan_out = LambdaFanOut()
         self.slack_dispatcher = LambdaSlackDispatcher()
         self.runner = StateMachineRunner()
         self.pipeline = StateMachinePipeline(self.db, clock)

@@ -12,7 +12,7 @@ from backstory.commits import cut_pushes
 from backstory.domain.delivery import Delivery
 from backstory.domain.errors import Unavailable, reason_for
 from backstory.domain.sighting import Sighting
-from backstory.ports import next_multiple
+from backstory.ports import next_multiple, timer_of_workspace
 from backstory.services import Services
 from backstory.sources import PROVIDERS
 from backstory.sources.provider import Ignored, Unwanted
@@ -76,7 +76,8 @@ def _parse_and_record(services: Services, delivery: Delivery) -> bool:
     cut_short = cut_pushes.marked(sightings)
     if cut_short or _commit_changes_a_document(sightings):
         # A push carries no files, and a long one not all its commits.
-        services.timers.set("reconcile", services.clock() + timedelta(seconds=1))
+        timer = timer_of_workspace("reconcile", delivery.workspace_id)
+        services.timers.set(timer, services.clock() + timedelta(seconds=1))
     if cut_short:
         with services.db.transaction(delivery.workspace_id) as tx:
             cut_pushes.note(tx, cut_short)

@@ -32,6 +32,8 @@ class Job:
 
     run: Callable[[Services], None]
     every: timedelta | None = None  # otherwise it runs only when a timer is set for it
+    run_share: Callable[[Services, Sequence[str]], None] | None = None  # for a job that uses `FanOut`
+    run_in_workspace: Callable[[Services, int], None] | None = None  # for a job that uses `timer_of_workspace`
 
 
 # By the task's kind, the function that runs one step: it takes the saved state, and returns the next.
@@ -45,7 +47,9 @@ TASKS: dict[str, Callable[[Services, int, dict[str, Any]], Progress]] = {
 
 # By the name that `Timers.set` is given.
 JOBS = {
-    "reconcile": Job(sync.reconcile, every=timedelta(minutes=10)),
+    "reconcile": Job(
+        sync.reconcile, every=timedelta(minutes=10), run_share=sync.poll_feeds, run_in_workspace=sync.reconcile
+    ),
     "silence": Job(silent_sources.watch),
     "tasks": Job(periodic.resume_tasks),
     "retention": Job(periodic.apply_retention),
@@ -58,3 +62,15 @@ JOBS = {
     "interpret": Job(periodic.interpret_the_rest),
     pull_checks.JOB: Job(check_waiting),
 }
+
+
+def run_job(services: Services, timer: str, share: Sequence[str] | None = None) -> None:
+    """Run the job that a timer names, or the part of it that is asked for: one share, or one workspace."""
+    name, _, workspace_id = timer.partition(".")
+    job = JOBS[name]
+    if share is not None and job.run_share:
+        job.run_share(services, share)
+    elif workspace_id and job.run_in_workspace:
+        job.run_in_workspace(services, int(workspace_id))
+    else:
+        job.run(services)

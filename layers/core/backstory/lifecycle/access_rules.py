@@ -16,6 +16,7 @@ from backstory.people import profiles
 from backstory.sources.reader import Teams
 from backstory.store import access_rules, locks, names, required_access
 from backstory.store.access_rules import TeamRule
+from backstory.store.required_access import Reach
 from backstory.store.selection import ALL_STORED
 from backstory.topics import assign
 
@@ -39,8 +40,20 @@ def apply(tx: Transaction, rule: Rule) -> int:
     if rule.scope == "unknown-team":
         _require_linear_source(tx, rule.target.lower())
     locks.lock_all(tx)
-    access_rules.put(tx, rule.scope, _stored_target(tx, rule), rule.attributes)
-    return _enforce(tx)
+    target = _stored_target(tx, rule)
+    access_rules.put(tx, rule.scope, target, rule.attributes)
+    return _enforce(tx, _reach(tx, rule, target))
+
+
+def _reach(tx: Transaction, rule: Rule, stored_target: str) -> Reach:
+    """Return the items that a rule can apply to."""
+    match rule.scope:
+        case "item":
+            return Reach(items=[UUID(stored_target)])
+        case "project":
+            return Reach(projects=names.projects_called(tx, stored_target))
+        case "source" | "unknown-team":
+            return Reach(sources=[stored_target])
 
 
 def _stored_target(tx: Transaction, rule: Rule) -> str:
@@ -78,7 +91,7 @@ def learn_teams(tx: Transaction, teams: Teams) -> int:
         return 0
     locks.lock_all(tx)
     access_rules.put_teams(tx, wanted.values())
-    return _enforce(tx)
+    return _enforce(tx, Reach(sources=["linear"]))
 
 
 def rename_project(tx: Transaction, project: Project) -> int:
@@ -86,7 +99,7 @@ def rename_project(tx: Transaction, project: Project) -> int:
     if not names.rename_project(tx, project):
         return 0
     locks.lock_all(tx)
-    return _enforce(tx)
+    return _enforce(tx, Reach(projects=[project.id]))
 
 
 def restrict_channel(tx: Transaction, project_id: UUID, attribute: str) -> int:
@@ -98,13 +111,12 @@ def restrict_channel(tx: Transaction, project_id: UUID, attribute: str) -> int:
         return 0
     locks.lock_all(tx)
     access_rules.put(tx, "channel", str(project_id), [attribute])
-    statement = "select true from project_names where workspace_id = %(workspace)s and project_id = %(id)s limit 1"
-    return _enforce(tx) if tx.value(statement, id=project_id) else 0
+    return _enforce(tx, Reach(projects=[project_id]))
 
 
-def _enforce(tx: Transaction) -> int:
-    """Bring every item into line with the rules, and return how many changed. Call it under `lock_all`."""
-    changed = required_access.apply_access_rules(tx)
+def _enforce(tx: Transaction, reach: Reach) -> int:
+    """Bring the items in reach into line with the rules, and return how many changed. Call it under `lock_all`."""
+    changed = required_access.apply_access_rules(tx, reach)
     assign.enqueue(tx, changed)
     profiles.mark_stale(tx, changed)
     return len(changed)

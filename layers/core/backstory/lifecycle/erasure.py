@@ -51,8 +51,9 @@ def erase_people(tx: Transaction, inbox: Inbox, identity_ids: Sequence[UUID]) ->
 
 def erase_identities(tx: Transaction, ids: Sequence[UUID]) -> None:
     """Erase identities that no item refers to, with their names and all else that is stored about them."""
+    neighbours = identity.affected_by_erasing(tx, ids)
     declarations.carry_out(tx, lambda table: table.with_person, Affected(ids))
-    identity.regroup(tx)
+    identity.regroup_around(tx, neighbours)
 
 
 def erase_projects(tx: Transaction, ids: Sequence[UUID]) -> None:

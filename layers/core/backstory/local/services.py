@@ -10,6 +10,7 @@ from typing import Any
 
 from backstory.db import Database
 from backstory.local import disk
+from backstory.local.fan_out import ThreadFanOut
 from backstory.local.inbox import TableInbox
 from backstory.local.secrets import TableSecrets
 from backstory.local.traffic import Traffic
@@ -88,6 +89,7 @@ class LocalServices:
         self.secrets = TableSecrets(db)
         self.vault = TableVault(db, vault_key)
         self.timers = MemoryTimers()
+        self.fan_out = ThreadFanOut(self)
         self.slack_dispatcher = MemorySlackDispatcher()
         self.runner = MemoryRunner(clock)
         self.pipeline = WakeUpCall()

@@ -12,7 +12,7 @@ from backstory.capture.deliveries import record_delivery
 from backstory.domain.errors import Unavailable
 from backstory.domain.sighting import EPOCH
 from backstory.jobs import enrichment, task_runner
-from backstory.jobs.registry import JOBS, STEPS
+from backstory.jobs.registry import JOBS, STEPS, run_job
 from backstory.local.services import LocalServices
 from backstory.models.interruption import Interrupted, interrupt_on, pause_with
 from backstory.slack import requests
@@ -87,10 +87,10 @@ def answer_slack_request(services: LocalServices, seconds: float = 0) -> bool:
 def run_due_jobs(services: LocalServices) -> None:
     """Run each job whose timer has come due. A job's failure is logged, and does not stop the others."""
     for name in services.timers.take_due(services.clock()):
-        if every := JOBS[name].every:
+        if name in JOBS and (every := JOBS[name].every):
             services.timers.set(name, services.clock() + every)
         try:
-            JOBS[name].run(services)
+            run_job(services, name)
         except Unavailable as outage:
             logger.warning("The job %s was put off: %s", name, outage)
         except Exception:

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 from uuid import UUID
 
+from backstory.domain.ids import id_for
 from backstory.graph.suggestions import Suggestion
 from backstory.text.tokenize import fold
 
@@ -70,6 +71,13 @@ class IdentityGroup:
         return "someone"
 
 
+class Trait(NamedTuple):
+    """The hash of something that two identities can share. Unless it is a proof, it is the spelling of a name."""
+
+    id: UUID
+    is_proof: bool
+
+
 class _Proof(NamedTuple):
     """A reason to take two identities for one person. Proofs sort by their strength."""
 
@@ -114,8 +122,20 @@ def group(identities: Sequence[Identity], rulings: Overrides) -> list[IdentityGr
     return groups
 
 
-def lookalikes(groups: Sequence[IdentityGroup]) -> Iterator[Suggestion]:
-    """Yield a suggestion for each pair of people whose names, logins or addresses spell the same."""
+def traits(identity: Identity) -> set[Trait]:
+    """Return all by which `group` could join an identity to another, or `lookalikes` pair it with one."""
+    proofs = {Trait(id_for(str(strength), value), True) for strength, value in _evidence(identity)}
+    return proofs | {Trait(id_for("spelling", spelling), False) for spelling in _spellings(identity) if spelling}
+
+
+def lookalikes(groups: Sequence[IdentityGroup], spelled_like: Set[UUID] | None = None) -> Iterator[Suggestion]:
+    """Yield a suggestion for each pair of people whose names, logins or addresses spell the same.
+
+    With `spelled_like`, only the spellings of those identities count, since others' namesakes may not be in `groups`.
+    """
+    members = [member for person in groups for member in person.members]
+    asked = [member for member in members if spelled_like is None or member.id in spelled_like]
+    wanted = {spelling for member in asked for spelling in _spellings(member)}
     people_by_spelling: dict[str, set[UUID]] = defaultdict(set)
     for person in groups:
         if person.is_bot:
@@ -124,7 +144,7 @@ def lookalikes(groups: Sequence[IdentityGroup]) -> Iterator[Suggestion]:
             for spelling in _spellings(member):
                 people_by_spelling[spelling].add(person.id)
     for spelling, ids in people_by_spelling.items():
-        if spelling and len(ids) <= _MOST_NAMESAKES:
+        if spelling and spelling in wanted and len(ids) <= _MOST_NAMESAKES:
             for one, other in combinations(sorted(ids), 2):
                 yield Suggestion("identity", one, other, SIMILAR, "Their names are alike.")
 
@@ -145,17 +165,23 @@ def _proofs(identities: Sequence[Identity], overrides: Overrides) -> Iterator[_P
 
     sharing: dict[tuple[float, str], set[UUID]] = defaultdict(set)
     for each in identities:
-        for address in filter(is_real_email, each.emails):
-            sharing[SHARED_EMAIL, address.lower()].add(each.id)
-        if each.provider in ("git", "github"):  # a commit's login is GitHub's own word for whose it is
-            for login in each.logins:
-                sharing[CONFIRMED, login.lower()].add(each.id)
+        for evidence in _evidence(each):
+            sharing[evidence].add(each.id)
     for (strength, _), ids in sharing.items():
         ordered = sorted(ids)
         for place, one in enumerate(ordered):
             # Each with the next two, so that one that is split off does not break the chain.
             for other in ordered[place + 1 : place + 3]:
                 yield _Proof(strength, one, other)
+
+
+def _evidence(identity: Identity) -> Iterator[tuple[float, str]]:
+    """Yield each address and login that makes one person of all who share it, with the strength of that proof."""
+    for address in filter(is_real_email, identity.emails):
+        yield SHARED_EMAIL, address.lower()
+    if identity.provider in ("git", "github"):  # a commit's login is GitHub's own word for whose it is
+        for login in identity.logins:
+            yield CONFIRMED, login.lower()
 
 
 def _is_bot(members: Sequence[Identity], overrides: Overrides) -> bool:

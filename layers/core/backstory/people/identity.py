@@ -1,12 +1,12 @@
 """Keeping `persons` true to the identities and to the overrides that people have made by hand."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from backstory.db import Transaction, as_json, locks
 from backstory.graph import suggestions
-from backstory.people import grouping
+from backstory.people import grouping, neighbours
 from backstory.people.grouping import Identity, IdentityGroup
 from backstory.store import persons
 from backstory.store.persons import PersonOfIdentity
@@ -22,20 +22,45 @@ class _Override:
 
 
 def regroup_if_outdated(tx: Transaction) -> None:
-    """Regroup if any identity has gained or lost a name since the last time."""
-    if persons.are_outdated(tx):
-        regroup(tx)
+    """Regroup around the identities that have changed since the last time, if any has."""
+    if tx.value("select true from ungrouped_identities where workspace_id = %(workspace)s limit 1"):
+        regroup_around(tx, [])
 
 
 def regroup(tx: Transaction) -> None:
-    """Group all identities into people anew, mark the profiles that this outdates, and suggest lookalikes."""
+    """Group all identities into people anew. Only this drops the traits of names that an identity has lost."""
     locks.take(tx, locks.Lock.PERSONS)
-    identities = tx.rows(Identity, _IDENTITIES)
-    overrides = tx.rows(_Override, "select one, other, ruling from rulings where workspace_id = %(workspace)s")
+    neighbours.drop_traits(tx)
+    regroup_around(tx, tx.column("select id from identities where workspace_id = %(workspace)s"))
+
+
+def regroup_around(tx: Transaction, ids: Collection[UUID]) -> None:
+    """Regroup whoever is connected to these identities or to changed ones, and suggest their lookalikes.
+
+    No proof leads out of that set, so the result is that of grouping everyone. Outdated profiles are marked.
+    """
+    locks.take(tx, locks.Lock.PERSONS)
+    changed = {*ids, *tx.column(_TAKE_UNGROUPED)}
+    if not changed:
+        return
+    neighbours.add_traits(tx, tx.rows(Identity, _IDENTITIES, ids=list(changed)))
+    affected = neighbours.connected(tx, changed)
+    # Namesakes are counted and suggested as whole people, so theirs are grouped too.
+    needed = list(neighbours.connected(tx, neighbours.with_namesakes(tx, affected)))
+
+    identities = tx.rows(Identity, _IDENTITIES, ids=needed)
+    overrides = tx.rows(_Override, _OVERRIDES, ids=needed)
     groups = grouping.group(identities, {(each.one, each.other): each.ruling for each in overrides})
-    changed = persons.save(tx, (_placement(member, group) for group in groups for member in group.members))
-    pending.mark(tx, WorkKind.PROFILE, changed)
-    suggestions.add(tx, grouping.lookalikes(groups))
+    moved = persons.save(tx, (_placement(member, group) for group in groups for member in group.members))
+    pending.mark(tx, WorkKind.PROFILE, moved)
+    suggestions.add(tx, grouping.lookalikes(groups, spelled_like=affected))
+
+
+def affected_by_erasing(tx: Transaction, ids: Collection[UUID]) -> set[UUID]:
+    """Return the identities to regroup around once these are erased. Call it before, in the same transaction."""
+    locks.take(tx, locks.Lock.PERSONS)
+    regroup_if_outdated(tx)  # so that every identity has its traits
+    return neighbours.with_namesakes(tx, neighbours.connected(tx, ids))
 
 
 def merge(tx: Transaction, ours: Sequence[UUID], theirs: Sequence[UUID], case_id: UUID | None = None) -> None:
@@ -59,8 +84,9 @@ def ascribe(tx: Transaction, pair: tuple[UUID, UUID], case_id: UUID) -> None:
 
 def revoke(tx: Transaction, case_id: UUID) -> None:
     """Remove the overrides that the verdict on a case made, put back those that they replaced, and regroup."""
-    pending.mark(tx, WorkKind.PROFILE, tx.column(_REVOKE, case_id=case_id))
-    regroup(tx)
+    ids = tx.column(_REVOKE, case_id=case_id)
+    pending.mark(tx, WorkKind.PROFILE, ids)
+    regroup_around(tx, ids)
 
 
 def mark_bot(tx: Transaction, identities: Sequence[UUID], is_bot: bool) -> None:
@@ -98,8 +124,9 @@ def _override(tx: Transaction, pairs: Sequence[tuple[UUID, UUID]], ruling: str, 
         ruling=ruling,
         case_id=case_id,
     )
-    pending.mark(tx, WorkKind.PROFILE, [id_ for pair in pairs for id_ in pair])
-    regroup(tx)
+    ids = [id_ for pair in pairs for id_ in pair]
+    pending.mark(tx, WorkKind.PROFILE, ids)
+    regroup_around(tx, ids)
 
 
 _REVOKE = """
@@ -113,11 +140,15 @@ _REVOKE = """
     )
     select unnest(array[one, other]) from (table removed union table restored) pairs
 """
+_TAKE_UNGROUPED = "delete from ungrouped_identities where workspace_id = %(workspace)s returning identity_id"
+_OVERRIDES = "select one, other, ruling from rulings where workspace_id = %(workspace)s and one = any(%(ids)s)"
 _IDENTITIES = """
-    select i.id, i.provider, i.is_bot,
-        coalesce(array_agg(value) filter (where kind = 'name'), '{}') as names,
-        coalesce(array_agg(value) filter (where kind = 'login'), '{}') as logins,
-        coalesce(array_agg(value) filter (where kind = 'email'), '{}') as emails
-    from identities i left join identity_names n on n.workspace_id = i.workspace_id and n.identity_id = i.id
-    where i.workspace_id = %(workspace)s group by i.id, i.provider, i.is_bot
+    select i.id, i.provider, i.is_bot, n.* from unnest(%(ids)s::uuid[]) wanted (id),
+    lateral (select * from identities where workspace_id = %(workspace)s and id = wanted.id limit 1) i,
+    lateral (
+        select coalesce(array_agg(value) filter (where kind = 'name'), '{}') as names,
+            coalesce(array_agg(value) filter (where kind = 'login'), '{}') as logins,
+            coalesce(array_agg(value) filter (where kind = 'email'), '{}') as emails
+        from identity_names where workspace_id = %(workspace)s and identity_id = i.id
+    ) n
 """

@@ -49,7 +49,12 @@ class Feed:
     @classmethod
     def load(cls, vault: Vault, workspace_id: int, id_: str) -> "Feed | None":
         """Read a feed from the vault. None means that its source was removed."""
-        stored = vault.get(f"feeds/{workspace_id}/{id_}", fresh=True)
+        return cls.named(vault, f"feeds/{workspace_id}/{id_}")
+
+    @classmethod
+    def named(cls, vault: Vault, name: str) -> "Feed | None":
+        """Read a feed as `load` does, by one of the `feed_names`."""
+        stored = vault.get(name, fresh=True)
         return cls(**json.loads(stored)) if stored else None
 
     def save(self, vault: Vault) -> None:
@@ -143,12 +148,12 @@ def reader_of(provider: str) -> "Reader":
     return backfill.load()
 
 
+def feed_names(vault: Vault, workspace_id: int | None = None) -> list[str]:
+    """Return the names in the vault of one workspace's feeds, or else of all."""
+    folder = "feeds/" if workspace_id is None else f"feeds/{workspace_id}/"
+    return [name for name in vault.names(folder) if name.count("/") == 2]  # a longer one is a cursor or a fingerprint
+
+
 def every_feed(vault: Vault) -> list[Feed]:
     """Return the feeds of all workspaces."""
-    feeds = []
-    for name in vault.names("feeds/"):
-        match name.split("/"):
-            case [_, workspace_id, id_]:  # a longer name is that of a cursor or a fingerprint
-                if feed := Feed.load(vault, int(workspace_id), id_):
-                    feeds.append(feed)
-    return feeds
+    return [feed for name in feed_names(vault) if (feed := Feed.named(vault, name))]

@@ -109,6 +109,15 @@ def _by_spelling(named: Sequence[_ProjectName], *, whole_names: bool) -> dict[st
     return dict(found)
 
 
+def projects_called(tx: Transaction, target: str) -> list[UUID]:
+    """Return the projects that a rule for this name, in lower case, applies to."""
+    statement = """
+        select distinct project_id from project_names
+        where workspace_id = %(workspace)s and %(target)s in (lower(name), lower(split_part(name, '/', -1)))
+    """
+    return tx.column(statement, target=target)
+
+
 def as_stored(tx: Transaction, project: str) -> str:
     """Return a project's name as it is stored: redacted, unless it was stored before the rules knew its credential."""
     redacted = redact_name(project)

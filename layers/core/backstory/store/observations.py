@@ -10,7 +10,7 @@ from backstory.domain.facts import Facts
 from backstory.domain.sighting import Sighting
 from backstory.store import activity, file_paths, inheritance, names, stored_facts, tombstones, versions
 from backstory.store.locks import lock_all, lock_items
-from backstory.store.required_access import apply_access_rules
+from backstory.store.required_access import Reach, apply_access_rules
 
 _READ_BY_ENRICHMENT = ("text", "deleted", "kind", "author", "occurred_at", "details.labels", "access")
 
@@ -86,7 +86,7 @@ def _add_names(tx: Transaction, dated: Sequence[tuple[Sighting, datetime]]) -> s
     renamed_into_a_rule = names.add_projects(tx, [sighting for sighting, _ in dated])
     if renamed_into_a_rule:
         lock_all(tx)
-        apply_access_rules(tx)
+        apply_access_rules(tx, Reach(projects=[sighting.project.id for sighting, _ in dated if sighting.project]))
     return newly_named
 
 

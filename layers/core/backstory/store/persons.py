@@ -19,15 +19,6 @@ class PersonOfIdentity:
     name: str
 
 
-def are_outdated(tx: Transaction) -> bool:
-    """Say whether any identity has gained or lost a name since it was placed."""
-    statement = """
-        select (select count(*) from identity_names where workspace_id = %(workspace)s)
-            <> (select coalesce(sum(names_seen), 0) from persons where workspace_id = %(workspace)s)
-    """
-    return bool(tx.value(statement))
-
-
 def save(tx: Transaction, placements: Iterable[PersonOfIdentity]) -> list[UUID]:
     """Store the person of each identity, and return the identities for which anything changed."""
     statement = """

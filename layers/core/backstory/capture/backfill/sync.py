@@ -5,6 +5,9 @@ reader's `place`, a `count` of the items read, and the number of `failures` sinc
 """
 
 import logging
+import math
+import random
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,7 +21,7 @@ from backstory.domain.errors import BackstoryError, Conflict, Unauthorized, Unav
 from backstory.domain.sighting import Sighting
 from backstory.services import Services
 from backstory.sources.api import is_rate_limit
-from backstory.sources.feed import Feed, every_feed, reader_of
+from backstory.sources.feed import Feed, feed_names, reader_of
 from backstory.sources.reader import Hole, Pass
 from backstory.sources.slack.messages import SOURCE as SLACK
 from backstory.text.phrases import counted
@@ -32,6 +35,8 @@ logger = logging.getLogger(__name__)
 
 OVERLAP = timedelta(minutes=2)  # providers index a change a little after they date it
 _FAILED_ROUNDS_BEFORE_PAUSING = 3
+_FEEDS_WORTH_A_SHARE = 5
+_SECONDS_A_SHARE = 480  # so that it ends before the next round, and before a function must
 _SILENT_AFTER = timedelta(days=1)
 _REMEDY = " If that lasts, run "
 
@@ -58,11 +63,30 @@ def read_again(services: Services, workspace_id: int, source: Source) -> Task:
     return start(services, feed, None)
 
 
-def reconcile(services: Services) -> None:
-    """Ask each provider whether anything has changed, and start a pass if so. Only that wakes the database."""
-    for feed in every_feed(services.vault):
+def reconcile(services: Services, workspace_id: int | None = None) -> None:
+    """Have one workspace's feeds polled, or else all. More than a few are cut into shares, which run side by side."""
+    names = feed_names(services.vault, workspace_id)
+    if len(names) <= _FEEDS_WORTH_A_SHARE:
+        poll_feeds(services, names)
+        return
+    # In a new order each round, so that no feed always waits behind a slow one, or is always left when time runs out.
+    random.shuffle(names)
+    width = min(services.fan_out.width, math.ceil(len(names) / _FEEDS_WORTH_A_SHARE))
+    services.fan_out.run("reconcile", [names[first::width] for first in range(width)])
+
+
+def poll_feeds(services: Services, names: Sequence[str]) -> None:
+    """Ask each feed's provider whether anything has changed, and start a pass if so. Only that wakes the database."""
+    deadline = time.monotonic() + _SECONDS_A_SHARE
+    for done, name in enumerate(names):
+        if time.monotonic() > deadline:
+            logger.warning(
+                "Polling ran out of time, and left %s to the next round", counted(len(names) - done, "source")
+            )
+            return
         try:
-            _poll(services, feed)
+            if feed := Feed.named(services.vault, name):
+                _poll(services, feed)
         except Exception:  # one source must not keep the others from their turn
             logger.exception("A source could not be polled")
 
