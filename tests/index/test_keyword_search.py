@@ -44,8 +44,12 @@ def tx(team, monkeypatch):
         yield tx
 
 
+def started(tx, terms):
+    return keyword_search.KeywordSearch(tx, keyword_search.shorter_lists(tx, terms)(), terms)
+
+
 def both(tx, question):
-    return keyword_search.start(tx, question.split())(), keywords.match(tx, question.split())()
+    return started(tx, question.split()), keywords.match(tx, question.split())()
 
 
 def test_the_ten_best_are_those_of_reading_every_list(tx):
@@ -65,7 +69,7 @@ def test_any_version_gets_its_exact_score_and_terms(tx):
 
 
 def test_a_common_word_that_cannot_decide_is_never_read_whole(tx):
-    search = keyword_search.start(tx, ["otter", "stoat", "marten"])()
+    search = started(tx, ["otter", "stoat", "marten"])
     with patch.object(keywords, "read", wraps=keywords.read) as read:
         assert len(search.best(10)) >= 10
     read.assert_not_called()

@@ -16,6 +16,7 @@ from psycopg import sql
 from psycopg.rows import RowFactory, namedtuple_row
 from psycopg.types.json import Jsonb
 
+from backstory.db.arrays import Bigints, BigintsDumper
 from backstory.db.errors import Deadlock, translated_errors
 from backstory.db.rows import typed_row
 from backstory.db.statements import compose
@@ -115,6 +116,9 @@ class Transaction:
         """
         return self._connection.pipeline()
 
+    def keep_plans(self) -> None:
+        """Say, inside `together`, that the rest of the block is `probing`. A transaction plans each anew regardless."""
+
     def _execute(
         self, statement: Statement, parameters: dict[str, object], row_factory: RowFactory[Any] = namedtuple_row
     ) -> psycopg.Cursor[Any]:
@@ -133,6 +137,7 @@ class _Statements(Transaction):
         self._borrow = borrow
         self.cache = cache
         self._in_pipeline = False
+        self._keeps_plans = False
         self.workspace_id = workspace_id
 
     @contextmanager
@@ -142,10 +147,17 @@ class _Statements(Transaction):
             self._in_pipeline = True
             try:
                 if probing:
-                    self._connection.execute(_KEEP_PLANS)
+                    self.keep_plans()
                 yield None
             finally:
                 self._in_pipeline = False
+                self._keeps_plans = False
+
+    def keep_plans(self) -> None:
+        """Have Postgres keep the plans of the block's further statements."""
+        if not self._keeps_plans:
+            self._connection.execute(_KEEP_PLANS)
+            self._keeps_plans = True
 
     def _execute(
         self, statement: Statement, parameters: dict[str, object], row_factory: RowFactory[Any] = namedtuple_row
@@ -269,5 +281,6 @@ class Database:
         settings = _SESSION_SETTINGS | {"role": application_role(connection)}
         connection.execute("select set_config(key, value, false) from jsonb_each_text(%s)", [Jsonb(settings)])
         register_vector(connection)
+        connection.adapters.register_dumper(Bigints, BigintsDumper)
         connection.row_factory = namedtuple_row
         return connection

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from backstory.db import Later, Transaction, as_json, compose
+from backstory.db import Later, Transaction, as_json, compose, handoff
 from backstory.domain import statuses
 from backstory.store.selection import Selection
 
@@ -27,7 +27,7 @@ FORWARD = {
     "conflicts": "conflicts",
 }
 INVERSE = FORWARD | {inverse: type_ for type_, inverse in FORWARD.items()}
-_MOST_FOLLOWED = 2000
+MOST_FOLLOWED = 2000  # by one read
 
 
 @dataclass(frozen=True)
@@ -82,17 +82,24 @@ class _LinkRow:
         )
 
 
-def of_threads(tx: Transaction, selection: Selection, threads: Iterable[UUID]) -> Later[list[Link]]:
-    """Queue a read of every link between any part of these threads and anything else, whichever side stated it."""
-    rows = selection.unfiltered.rows_later(tx, _LinkRow, _OF_THREADS, ids=list(threads), most=_MOST_FOLLOWED)
+def of_threads(
+    tx: Transaction, selection: Selection, threads: handoff.Ids, *, handing_on: str | None = None
+) -> Later[list[Link]]:
+    """Queue a read of every link between any part of these threads and anything else, whichever side stated it.
+
+    `handing_on` is run over the links, as `handoff.followed_by` describes.
+    """
+    statement = handoff.followed_by(_OF_THREADS, handing_on) if handing_on else _OF_THREADS
+    parameters = handoff.as_parameters(threads)
+    rows = selection.unfiltered.rows_later(tx, _LinkRow, statement, most=MOST_FOLLOWED, **parameters)
     return lambda: [row.as_link() for row in rows()]
 
 
-def of_items(tx: Transaction, selection: Selection, ids: Iterable[UUID], types: Sequence[str]) -> Later[list[Link]]:
+def of_items(tx: Transaction, selection: Selection, ids: handoff.Ids, types: Sequence[str]) -> Later[list[Link]]:
     """Queue a read of the links of these types that the items themselves have, without those of their threads."""
-    stored_types = [*types, *(INVERSE[each] for each in types)]
+    stored_types = list(FORWARD.keys() & {*types, *(INVERSE[each] for each in types)})
     rows = selection.unfiltered.rows_later(
-        tx, _LinkRow, _OF_ITEMS, ids=list(ids), types=stored_types, most=_MOST_FOLLOWED
+        tx, _LinkRow, _OF_ITEMS, types=stored_types, most=MOST_FOLLOWED, **handoff.as_parameters(ids)
     )
 
     def read() -> list[Link]:
@@ -139,9 +146,10 @@ _LINKS = """
     select distinct own.id, own.thread_id, edge.type, edge.outward,
         o.id as other, o.thread_id as other_thread_id, o.kind as other_kind, o.status as other_status,
         case when edge.outward then own.kind else o.kind end not in ('comment', 'review') as stated_by_opening
-    from (
+    from unnest({ids}) wanted (id)
+    cross join lateral (
         select o.id, o.thread_id, o.project_id, o.kind from observations o
-        where {own} = any(%(ids)s) and {selected} offset 0
+        where {own} = wanted.id and {selected} offset 0
     ) own
     cross join lateral (
         select h.observation_id, l.type, true, l.handle, l.scope, h.scope from links l, lateral (
@@ -166,5 +174,5 @@ _LINKS = """
     ))
     order by 1, 3, 5 limit %(most)s
 """
-_OF_THREADS = compose(_LINKS, own="o.thread_id", where="o.thread_id <> own.thread_id")
-_OF_ITEMS = compose(_LINKS, own="o.id", where="edge.type = any(%(types)s)")
+_OF_THREADS = compose(_LINKS, ids=handoff.IDS, own="o.thread_id", where="o.thread_id <> own.thread_id")
+_OF_ITEMS = compose(_LINKS, ids=handoff.IDS, own="o.id", where="edge.type = any(%(types)s)")

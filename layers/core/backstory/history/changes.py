@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from backstory.db import Transaction, compose
+from backstory.db import Later, Transaction, compose, handoff
 from backstory.graph import links
 from backstory.graph.links import Link
 from backstory.history.commit_sql import HAS_LANDED, HASH
@@ -14,7 +14,7 @@ from backstory.store.selection import Selection
 
 KINDS = ("commit", "pull_request")
 _COPIES = ("copies", "copied_by")
-_LINKS = ("contains", "part_of", *_COPIES)
+LINK_TYPES = ("contains", "part_of", *_COPIES)
 _MOST_HOPS = 4  # from a backport to its original, to that one's merge, to the pull request, to its other commits
 _MOST_COMMITS = 100  # a pull request with more joins two branches, and is no one change
 
@@ -25,13 +25,14 @@ _MEMBERS = compose(
         case when o.kind = 'commit' then {has_landed} else coalesce(o.status = 'merged', true) end as has_landed,
         case when jsonb_typeof(o.details -> 'commits') = 'array'
             then jsonb_array_length(o.details -> 'commits') else 0 end as commit_count
-    from unnest(%(ids)s::uuid[]) wanted (id), lateral (
+    from unnest({ids}) wanted (id), lateral (
         select * from observations o where o.id = wanted.id and o.kind = any(%(change_kinds)s) and {selected}
         union all
         select * from observations o where o.thread_id = wanted.id and o.id <> wanted.id and o.kind = 'commit'
             and {selected}
     ) o
     """,
+    ids=handoff.IDS,
     hash=HASH,
     has_landed=HAS_LANDED,
 )
@@ -66,10 +67,35 @@ class Change:
         return any(member.has_landed for member in self.members)
 
 
-def of_items(tx: Transaction, selection: Selection, ids: Iterable[UUID]) -> dict[UUID, Change]:
-    """Return the change of each of these items that is a commit or a pull request, as far as the reader sees it."""
+@dataclass(frozen=True)
+class Surroundings:
+    """What has been read of some items: the commits and pull requests among them and in their threads, and links."""
+
+    ids: Set[UUID] = frozenset()
+    members: Sequence[Member] = ()
+    links: Sequence[Link] = ()  # all that the items have of `LINK_TYPES`, and perhaps others
+
+    def of(self, ids: Set[UUID]) -> "Surroundings":
+        """Return the part that is about these of the items."""
+        members = [member for member in self.members if member.id in ids or member.thread_id in ids]
+        return Surroundings(ids, members, [link for link in self.links if link.id in ids and link.type in LINK_TYPES])
+
+
+def members_later(tx: Transaction, selection: Selection, ids: handoff.Ids) -> Later[list[Member]]:
+    """Queue the reading of the commits and pull requests among these items, and of the commits in their threads."""
+    parameters = handoff.as_parameters(ids)
+    return selection.unfiltered.rows_later(tx, Member, _MEMBERS, change_kinds=list(KINDS), **parameters)
+
+
+def of_items(
+    tx: Transaction, selection: Selection, ids: Iterable[UUID], known: Surroundings | None = None
+) -> dict[UUID, Change]:
+    """Return the change of each of these items that is a commit or a pull request, as far as the reader sees it.
+
+    What is `known` is not read again.
+    """
     asked = set(ids)
-    members, linked = _explore(tx, selection.unfiltered, asked)
+    members, linked = _explore(tx, selection.unfiltered, asked, known or Surroundings())
     containers = _smallest_containers(members, linked)
     copies: dict[UUID, set[UUID]] = defaultdict(set)
     for link in linked:
@@ -101,7 +127,9 @@ def connected(starts: Iterable[UUID], neighbours: Mapping[UUID, Set[UUID]]) -> s
     return reached
 
 
-def _explore(tx: Transaction, selection: Selection, ids: Set[UUID]) -> tuple[dict[UUID, Member], list[Link]]:
+def _explore(
+    tx: Transaction, selection: Selection, ids: Set[UUID], known: Surroundings
+) -> tuple[dict[UUID, Member], list[Link]]:
     """Follow the links between commits and pull requests outward, and return all that they join."""
     members: dict[UUID, Member] = {}
     linked: list[Link] = []
@@ -110,15 +138,20 @@ def _explore(tx: Transaction, selection: Selection, ids: Set[UUID]) -> tuple[dic
     for _ in range(_MOST_HOPS):
         if not frontier:
             break
-        with tx.together(probing=True):
-            read_members = selection.rows_later(tx, Member, _MEMBERS, ids=list(frontier), change_kinds=list(KINDS))
-            read_links = links.of_items(tx, selection, frontier, _LINKS)
-        members |= {member.id: member for member in read_members()}
-        followed = [link for link in read_links() if link.other_kind in KINDS and _is_followed(members.get(link.id))]
+        hop = known.of(frontier) if frontier <= known.ids else _read(tx, selection, frontier)
+        members |= {member.id: member for member in hop.members}
+        followed = [link for link in hop.links if link.other_kind in KINDS and _is_followed(members.get(link.id))]
         linked += followed
         tried |= frontier
         frontier = {*(link.other for link in followed), *(member.thread_id for member in members.values())} - tried
     return members, [link for link in linked if link.other in members]
+
+
+def _read(tx: Transaction, selection: Selection, ids: Set[UUID]) -> Surroundings:
+    with tx.together(probing=True):
+        read_members = members_later(tx, selection, ids)
+        read_links = links.of_items(tx, selection, ids, LINK_TYPES)
+    return Surroundings(ids, read_members(), read_links())
 
 
 def _is_followed(member: Member | None) -> bool:

@@ -1,7 +1,7 @@
 """The items that one reply needs, each loaded once, with whatever has corrected them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal, Self
 from uuid import UUID
@@ -18,7 +18,7 @@ from backstory.store.items import Item
 from backstory.store.selection import Selection
 
 _UNDOING = {"superseded_by": "superseded", "reverted_by": "reverted"}
-_KEPT_LINKS = (*_UNDOING, "conflicts", "duplicates", "duplicated_by", "resembles")
+KEPT_LINKS = (*_UNDOING, "conflicts", "duplicates", "duplicated_by", "resembles")
 _FOLLOWED_LINKS = (*_UNDOING, "conflicts")
 
 
@@ -38,7 +38,7 @@ class ItemCache:
     selection: Selection
     items: dict[UUID, Item] = field(default_factory=dict)
     undone: dict[UUID, Link] = field(default_factory=dict)  # by item, the link to what superseded or reverted it
-    ties: dict[UUID, list[Link]] = field(default_factory=lambda: defaultdict(list))  # by item, its `_KEPT_LINKS`
+    ties: dict[UUID, list[Link]] = field(default_factory=lambda: defaultdict(list))  # by item, its `KEPT_LINKS`
     _reinstated: set[UUID] = field(default_factory=set)
     _tried: set[UUID] = field(default_factory=set)
 
@@ -47,17 +47,21 @@ class ItemCache:
         wanted = set(ids) - self._tried
         if not wanted:
             return self
-        self._tried |= wanted
         with self.tx.together(probing=True):
             read_items = items.load_later(self.tx, self.selection.unfiltered, wanted)
-            read_links = links.of_items(self.tx, self.selection, wanted, _KEPT_LINKS)
+            read_links = links.of_items(self.tx, self.selection, wanted, KEPT_LINKS)
             keep_extras = self._ask_for_extras(wanted)
-        self.items |= read_items()
         keep_extras()
-        successors = self._keep_links(read_links())
-        self.load(successors)  # whole chains at once
-        self.load(link.other for id_ in wanted for link in self.ties[id_] if link.type in _FOLLOWED_LINKS)
+        self.keep(wanted, read_items(), read_links())
         return self
+
+    def keep(self, ids: Set[UUID], found: Mapping[UUID, Item], their_links: Sequence[Link]) -> None:
+        """Take in what has been read of these ids, and load all that supersedes, reverts or conflicts with it."""
+        self._tried |= ids
+        self.items |= found
+        successors = self._keep_links([link for link in their_links if link.type in KEPT_LINKS])
+        self.load(successors)  # whole chains at once
+        self.load(link.other for id_ in ids for link in self.ties.get(id_, ()) if link.type in _FOLLOWED_LINKS)
 
     def is_withdrawn(self, item: Item) -> bool:
         """Say whether an item's own status makes it not current."""

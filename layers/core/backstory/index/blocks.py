@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from backstory.db import Transaction, compose
+from backstory.db.arrays import Bigints
 from backstory.index import postings
 from backstory.index.postings import POSTING
 
@@ -95,12 +96,14 @@ def join(tx: Transaction) -> None:
 
 def pieces_with(tx: Transaction, terms: Sequence[str], versions: Iterable[int]) -> list[Block]:
     """Return, for each term, postings that include all those of these versions. Some may come twice."""
-    return tx.rows(Block, _PIECES, terms=terms, versions=sorted(versions), size=POSTINGS_IN_PIECE * POSTING.itemsize)
+    return tx.rows(
+        Block, _PIECES, terms=terms, versions=Bigints(sorted(versions)), size=POSTINGS_IN_PIECE * POSTING.itemsize
+    )
 
 
 def take_out(tx: Transaction, terms: Sequence[str], versions: Iterable[int]) -> list[Block]:
     """Delete and return those blocks of the terms that may hold any of these versions."""
-    return tx.rows(Block, _TAKE_OUT, terms=terms, versions=sorted(versions))
+    return tx.rows(Block, _TAKE_OUT, terms=terms, versions=Bigints(sorted(versions)))
 
 
 def put_back(tx: Transaction, blocks: Sequence[Block]) -> None:

@@ -66,6 +66,13 @@ class Matches:
         with_ties = self.versions[self.scores >= cutoff]
         return list(with_ties[: _MOST_WITH_TIES * count].tolist())
 
+    def best_with_scores(self, count: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """Return at most `count` versions that score highest, in the order of their ids, and their scores."""
+        if count >= len(self.scores):
+            return self.versions, self.scores
+        positions = np.sort(np.argpartition(-self.scores, count)[:count])
+        return self.versions[positions], self.scores[positions]
+
     def among(self, versions: Sequence[int]) -> "Matches":
         """Return the matches of only these versions."""
         kept = np.isin(self.versions, versions)

@@ -56,6 +56,10 @@ class KeywordSearch:
         """Return, for each version, the question's terms that it holds: anywhere, or else in its title or a heading."""
         return self._covering(versions).terms_held(versions, in_title=in_title)
 
+    def scored_so_far(self) -> Matches:
+        """Return the matches whose exact scores are known without another look-up."""
+        return self._covering(())
+
     def whole(self) -> Matches:
         """Read every list, and return all the matches."""
         self._read_whole(self._unread())
@@ -106,7 +110,11 @@ class KeywordSearch:
         return bm25.score(list(lists), self._times_asked)
 
 
-def start(tx: Transaction, query_terms: Sequence[str]) -> Later[KeywordSearch]:
-    """Queue the reading of the question's shorter lists. The caller must still check access and currency."""
-    found = keywords.read(tx, list(dict.fromkeys(query_terms))[: keywords.MOST_QUERY_TERMS], longest=LONGEST_LIST)
-    return lambda: KeywordSearch(tx, found(), query_terms)
+def shorter_lists(tx: Transaction, query_terms: Sequence[str]) -> Later[list[TermPostings]]:
+    """Queue the reading that a `KeywordSearch` starts from. Its caller must still check access and currency."""
+    return keywords.read(tx, searched_terms(query_terms), longest=LONGEST_LIST)
+
+
+def searched_terms(query_terms: Sequence[str]) -> list[str]:
+    """Return the terms that are looked up: each once, and only the first of very many."""
+    return list(dict.fromkeys(query_terms))[: keywords.MOST_QUERY_TERMS]

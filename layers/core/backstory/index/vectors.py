@@ -212,27 +212,27 @@ def build_index(tx: Transaction, space: Space | None, when_above: int) -> None:
         tx.run("select index_space(%(space)s)", space=space.id)
 
 
-# Each of these finds the versions with the `count` nearest vectors. `candidates.nearest` chooses among them.
+# Each of these finds the versions with the `count` nearest vectors. `candidates.VectorSearch` chooses among them.
 # `is not null` reads to the planner as keeping most rows. Otherwise it expects too few to fill the limit, and scans.
 NEAREST_BY_GRAPH = """
     select e.version_id from embeddings e
-    where e.workspace_id = %(workspace)s and e.space_id = %(space)s and e.is_current and (
+    where e.workspace_id = %(workspace)s and e.space_id = {space} and e.is_current and (
         select true from observations o where o.id = e.observation_id and {selected} and {version} = e.version_id
     ) is not null
     order by e.embedding::halfvec({width}) <#> %(question)b
-    limit %(count)s
+    limit {count}
 """
 NEAREST_SUPERSEDED = """
     select e.version_id from embeddings e
-    where e.workspace_id = %(workspace)s and e.space_id = %(space)s and not e.is_current
+    where e.workspace_id = %(workspace)s and e.space_id = {space} and not e.is_current
         and e.version_id = (select {version} from observations o where o.id = e.observation_id and {selected})
     order by e.embedding <#> %(question)b
-    limit %(count)s
+    limit {count}
 """
 NEAREST_EXACTLY = """
     select e.version_id
     from observations o join embeddings e on e.observation_id = o.id and e.version_id = {version}
-    where {selected} and e.workspace_id = %(workspace)s and e.space_id = %(space)s
+    where {selected} and e.workspace_id = %(workspace)s and e.space_id = {space}
     order by e.embedding <#> %(question)b
-    limit %(count)s
+    limit {count}
 """

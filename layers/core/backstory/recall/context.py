@@ -10,6 +10,7 @@ from backstory.domain.caller import Caller
 from backstory.domain.errors import InvalidInput
 from backstory.graph.entities import Entity
 from backstory.history.trace import DeploymentStatus
+from backstory.index.overview import Overview
 from backstory.recall.compile import selecting
 from backstory.recall.compile.names import ResolvedNames
 from backstory.recall.plan.filters import InProject
@@ -58,6 +59,7 @@ class SearchContext:
     filtered: Selection = NOTHING  # the selection before the plan narrowed it
     notes: list[str] = field(default_factory=list)  # any step adds a sentence on how it took the question
     corrections: dict[str, str] = field(default_factory=dict)  # what was searched for in place of each mistyped word
+    overview: Overview | None = None  # of the indexes, if it was read before the question was parsed
 
     def following(self, plan: Plan) -> "SearchContext":
         """Return this search with another plan that uses the same names, such as one side of a comparison."""

@@ -9,7 +9,7 @@ from backstory.db import Later
 from backstory.db.best_effort import best_effort
 from backstory.domain.caller import Caller
 from backstory.inputs.times import in_utc
-from backstory.recall import planning, request_filters
+from backstory.recall import first_reads, planning, request_filters
 from backstory.recall.answer import budget, choices, scope
 from backstory.recall.answer.joining import joined
 from backstory.recall.compile import names, references
@@ -28,16 +28,22 @@ from backstory.text.phrases import listed, uncited
 from backstory.text.redact import redact
 from backstory.topics import catalogue
 from backstory.topics.catalogue import Topic
+from backstory.workspaces.key_check import KeyCheck
 
 _RESULTS_WITH_RELATED_PEOPLE = 5
 _MOST_CITATIONS = 20
 _NOT_LOGGED = "This search could not be logged, so it takes no feedback. The workspace's status tells an admin why."
 
 
-def search(services: Services, caller: Caller, request: SearchRequest) -> SearchReply:
-    """Answer a question from what the caller may see, and log that it was asked."""
+def search(
+    services: Services, caller: Caller, request: SearchRequest, key_check: KeyCheck | None = None
+) -> SearchReply:
+    """Answer a question from what the caller may see, and log that it was asked.
+
+    With `key_check`, the caller is only presumed, and the first round trip confirms that.
+    """
     started = time.perf_counter()
-    context, found, reading = answer_request(services, caller, request)
+    context, found, reading = answer_request(services, caller, request, key_check)
     if context.mode == "investigate" and not request.cursor:
         found = steps.investigate(context, found, lambda step: answer_request(services, caller, step)[:2], started)
     reply = _reply(context, found, reading)
@@ -48,16 +54,35 @@ def search(services: Services, caller: Caller, request: SearchRequest) -> Search
     return reply
 
 
-def answer_request(services: Services, caller: Caller, request: SearchRequest) -> tuple[SearchContext, Answer, Reading]:
+def answer_request(
+    services: Services, caller: Caller, request: SearchRequest, key_check: KeyCheck | None = None
+) -> tuple[SearchContext, Answer, Reading]:
     """Turn the request's question into a plan, unless it brings one, and run that."""
     tx = services.reader.statements(caller.workspace_id)
+    readable = Selection(caller.clearance)
+    asked = Asked(redact(request.query), topic="", asks=True, citations=[])
+    started = time.perf_counter()
+    first = first_reads.read(tx, readable, request, asked.text, key_check)
+    timings = {"first_reads": time.perf_counter() - started}
+
     zone = request.timezone or caller.timezone
     now = in_utc(request.now or services.clock(), zone).astimezone(zone)
-    filtered = request_filters.by_filters(tx, Selection(caller.clearance), request.filters or Filters(), zone)
-    asked = Asked(redact(request.query), topic="", asks=True, citations=[])
-    context = SearchContext(services, tx, caller, request, asked, filtered, now, zone, filtered=filtered)
+    filtered = request_filters.by_filters(tx, readable, request.filters or Filters(), zone)
+    context = SearchContext(
+        services,
+        tx,
+        caller,
+        request,
+        asked,
+        filtered,
+        now,
+        zone,
+        timings=timings,
+        filtered=filtered,
+        overview=first.overview,
+    )
 
-    reading = planning.read(context)
+    reading = planning.read(context, first.names)
     context.notes.extend(reading.notes)
     answered = [_answer(context, plan, reading) for plan in reading.plan.questions()]
     context = answered[0][0]

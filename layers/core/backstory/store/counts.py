@@ -18,6 +18,11 @@ _COUNT_QUEUED_AND_SELECTED = """
     select count(*) as total from work w join observations o on o.id = w.observation_id
     where w.workspace_id = %(workspace)s and {selected}
 """
+_COUNT_QUEUED_AND_READABLE = """
+    select count(*) as total from work w
+    where w.workspace_id = %(workspace)s
+        and (select true from observations o where o.id = w.observation_id and {selected})
+"""
 
 
 class _Count(NamedTuple):
@@ -31,8 +36,9 @@ def count(tx: Transaction, selection: Selection) -> Later[int]:
 
 def not_enriched(tx: Transaction, selection: Selection) -> Later[int]:
     """Count the selected items that still wait for enrichment."""
-    selects_all = selection.clearance is None and not selection.is_filtered
-    return _counted(tx, selection, _COUNT_QUEUED if selects_all else _COUNT_QUEUED_AND_SELECTED)
+    if selection.is_filtered:
+        return _counted(tx, selection, _COUNT_QUEUED_AND_SELECTED)
+    return _counted(tx, selection, _COUNT_QUEUED if selection.clearance is None else _COUNT_QUEUED_AND_READABLE)
 
 
 def compact(tx: Transaction) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from backstory.db import Later, Transaction
+from backstory.db import Later, Transaction, compose, handoff
 from backstory.domain.ids import is_commit_hash
 from backstory.store.selection import Selection
 from backstory.text.snippet import shortened
@@ -26,7 +26,7 @@ _LOAD = """
             (select category from interpretations where observation_id = o.id and version_id = v.id), a.category
         ) as category,
         a.topics, a.significance, a.factors, a.tone, a.intensity, a.tone_confidence
-    from unnest(%(ids)s::uuid[]) wanted (id)
+    from unnest({ids}) wanted (id)
     cross join lateral (select * from observations o where o.id = wanted.id and {selected} limit 1) o
     cross join lateral (select * from versions where id = (select {version}) limit 1) v
     left join lateral (
@@ -101,9 +101,9 @@ def load(tx: Transaction, selection: Selection, ids: Iterable[UUID]) -> dict[UUI
     return load_later(tx, selection, ids)()
 
 
-def load_later(tx: Transaction, selection: Selection, ids: Iterable[UUID]) -> Later[dict[UUID, Item]]:
+def load_later(tx: Transaction, selection: Selection, ids: handoff.Ids) -> Later[dict[UUID, Item]]:
     """Queue `load` inside `Transaction.together`."""
-    rows = selection.rows_later(tx, Item, _LOAD, ids=list(set(ids)))
+    rows = selection.rows_later(tx, Item, compose(_LOAD, ids=handoff.IDS), **handoff.as_parameters(ids))
     return lambda: {item.id: item for item in rows()}
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from backstory.db import Database, Transaction
+from backstory.db import Database, Later, Transaction
 from backstory.domain.caller import Caller, Role
 from backstory.domain.errors import NotFound, Unauthorized
 from backstory.text.redact import redact_name
@@ -73,7 +73,7 @@ def register(
             %(now)s, %(person)s, %(member)s, %(expiry)s)
         returning id
         """,
-        hash=_hash(key),
+        hash=hash_of(key),
         name=redact_name(name),
         role=role,
         attributes=list(attributes),
@@ -90,7 +90,7 @@ def adopt_operator_key(db: Database, key: str, now: datetime) -> bool:
     with db.transaction() as tx:
         workspace_id = directory.ensure(tx, directory.DEFAULT)
     with db.transaction(workspace_id) as tx:
-        is_revoked = tx.value("select revoked_at is not null from keys where hash = %(hash)s", hash=_hash(key))
+        is_revoked = tx.value("select revoked_at is not null from keys where hash = %(hash)s", hash=hash_of(key))
         if is_revoked is None:  # there is no such key yet
             register(tx, key, "operator", "operator", now)
         return not is_revoked
@@ -100,13 +100,23 @@ def authenticate(db: Database, key: str, now: datetime | None = None) -> Caller:
     """Return who holds the key, with their workspace's settings, or raise `Unauthorized`."""
     if not _SHAPE.fullmatch(key):  # checked first, so that stray requests do not wake the database
         raise Unauthorized(_REFUSED)
+    return authenticate_later(db.statements(None), key, now)()
+
+
+def authenticate_later(tx: Transaction, key: str, now: datetime | None) -> Later[Caller]:
+    """Queue `authenticate` inside `Transaction.together`, which may be in any workspace."""
     statement = """
         select workspace_id, workspace, timezone, settings, role, attributes, name, person_id, caller_id
         from authenticate(%(hash)s, coalesce(%(now)s, now()))
     """
-    holder = db.statements(None).row(_KeyHolder, statement, hash=_hash(key), now=now)
-    if holder is None:
+    holders = tx.rows_later(_KeyHolder, statement, hash=hash_of(key), now=now)
+    return lambda: _caller(holders())
+
+
+def _caller(holders: Sequence[_KeyHolder]) -> Caller:
+    if not holders:
         raise Unauthorized(_REFUSED)
+    [holder] = holders
     return Caller(
         workspace_id=holder.workspace_id,
         workspace=holder.workspace,
@@ -138,5 +148,6 @@ def revoke(tx: Transaction, caller: Caller, key_id: UUID, now: datetime) -> None
     tx.run("update keys set revoked_at = %(now)s where id = %(id)s and revoked_at is null", id=key_id, now=now)
 
 
-def _hash(key: str) -> bytes:
-    return sha256(key.encode()).digest()
+def hash_of(key: str) -> bytes:
+    """Return what is stored of a key."""
+    return sha256(key.encode(errors="replace")).digest()

@@ -8,6 +8,7 @@ from backstory.db import Transaction
 from backstory.domain.caller import Caller
 from backstory.services import Services
 from backstory.store.selection import Selection
+from backstory.workspaces.key_check import KeyCheck
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class CallContext:
     services: Services
     caller: Caller
     base_url: str = ""  # where the outside world reaches the API; empty in a scheduled job
+    key_check: KeyCheck | None = None  # only for a search over HTTP, which must run it before all else
 
     @property
     def selection(self) -> Selection:

@@ -6,6 +6,9 @@ from uuid import UUID
 
 from backstory.db import Later
 from backstory.domain import commit_details
+from backstory.graph import links
+from backstory.graph.links import Link
+from backstory.history.changes import Surroundings
 from backstory.history.item_cache import ItemCache
 from backstory.recall.reply import Result, Tone
 from backstory.store.item_summary import ItemSummary, Match, match_fields, summarize, summary_fields
@@ -19,6 +22,22 @@ class ResultCache(ItemCache):
 
     with_topics: bool = False
     topics: dict[UUID, UUID] = field(default_factory=dict)  # by thread, of the threads whose ids were loaded
+    surroundings: Surroundings = field(default_factory=Surroundings)  # what is known of the items' changes
+    _links_by_thread: dict[UUID, list[Link]] = field(default_factory=dict)
+
+    def links_of_threads(self, threads: Sequence[UUID]) -> list[Link]:
+        """Return every link between these threads and anything else, in the order of the threads."""
+        if unread := [thread for thread in threads if thread not in self._links_by_thread]:
+            with self.tx.together(probing=True):
+                read_links = links.of_threads(self.tx, self.selection, unread)
+            self.keep_links_of_threads(unread, read_links())
+        return [link for thread in threads for link in self._links_by_thread[thread]]
+
+    def keep_links_of_threads(self, threads: Sequence[UUID], found: Sequence[Link]) -> None:
+        """Take in the links that have been read of these threads."""
+        self._links_by_thread |= {thread: [] for thread in threads}
+        for link in found:
+            self._links_by_thread[link.thread_id].append(link)
 
     def results(self, ids: Sequence[UUID], channel: str, terms: Set[str] = frozenset()) -> list[Result]:
         """Load these items and return each as an exact match, leaving out those that the reader may not see."""

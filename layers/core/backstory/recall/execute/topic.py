@@ -32,10 +32,7 @@ def page_of(context: SearchContext, ranking: Ranking) -> Answer:
     hits = ranking.hits
     forms: dict[UUID, Change] = {}
     if context.grouped:
-        hits = best_of_each_thread(hits)
-        within_reach = hits[: context.page.stop + _MOST_FOLDED_AWAY]
-        forms = changes.of_items(context.tx, context.selection, (hit.thread_id for hit in within_reach))
-        hits = folding.folded(hits, forms)
+        hits, forms = _with_changes_folded(context, ranking, best_of_each_thread(hits))
     hits = supersession.settle(hits, ranking.cache, allowed=not context.selection.is_filtered)
     cache = ranking.cache.load(id_ for hit in hits[context.page] for id_ in (hit.id, hit.thread_id))
     page = [hit for hit in hits[context.page] if hit.id in cache.items]
@@ -60,6 +57,26 @@ def page_of(context: SearchContext, ranking: Ranking) -> Answer:
         not_embedded=pool.not_embedded,
         next_cursor=context.cursor_within(len(hits)),
     )
+
+
+def _with_changes_folded(
+    context: SearchContext, ranking: Ranking, threads: Sequence[Hit]
+) -> tuple[list[Hit], dict[UUID, Change]]:
+    """Return the hits with each change once, as far as the page reaches, and the changes by their hits' threads."""
+
+    def changes_of(hits: Sequence[Hit]) -> dict[UUID, Change]:
+        ids = (hit.thread_id for hit in hits)
+        return changes.of_items(context.tx, context.selection, ids, ranking.cache.surroundings)
+
+    reach = max(context.page.stop, supersession.LOOKED_AT)
+    forms = changes_of(threads[:reach])
+    folded = folding.folded(threads, forms)
+    looked_at = {hit.thread_id for hit in threads[:reach]} | forms.keys()
+    if all(hit.thread_id in looked_at for hit in folded[:reach]):
+        return folded, forms
+    # Folding has made room for further hits, which may be forms of one change too.
+    forms = changes_of(threads[reach : reach + _MOST_FOLDED_AWAY]) | forms
+    return folding.folded(threads, forms), forms
 
 
 def _in_words(context: SearchContext, ranking: Ranking, page: Sequence[Hit], results: Sequence[Result]) -> str:

@@ -91,7 +91,7 @@ class Parser:
         """Return what a question means. With `previous`, it may lean on the question before it."""
         if frame_paths(text):
             return Reading(Plan(operation="incident", text=text), asks=False)
-        if len(text) > _LONGEST_QUESTION or text.count("\n") >= _MOST_LINES or statements.is_a_commit_title(text):
+        if is_pasted(text):
             return Reading(Plan(operation="search", text=text), asks=False)
         sentence = lately.in_one_word(" ".join(text.split()))
         in_chat = chat.split(sentence, self.known)
@@ -231,6 +231,11 @@ class Parser:
 def read(text: str, known: KnownNames, now: datetime, previous: Plan | None = None) -> Reading:
     """Return what a question means, by the models that come with the package."""
     return Parser(known, now, trained.load()).read(text, previous)
+
+
+def is_pasted(text: str) -> bool:
+    """Say whether a text is searched for as it is, and not read as a question."""
+    return len(text) > _LONGEST_QUESTION or text.count("\n") >= _MOST_LINES or statements.is_a_commit_title(text)
 
 
 def _unused(phrases: Phrases) -> list[Token]:

@@ -71,8 +71,7 @@ _JOINED_BY_SLASH = ("kind", "unit", "verb", "and", "or", "open", "people", "role
 def mark(text: str, now: datetime, known: KnownNames, speller: Speller) -> list[Token]:
     """Split a question into tokens, and tag those whose form or whose entry in the lexicon says what they are."""
     text = tokens.plain_quotes(text)
-    words = {_folded(match[0]).removeprefix("@").removeprefix("non-") for match in _NAME_WORD.finditer(text)}
-    people = [name.removesuffix("[bot]") for name in known.people(sorted(words - {""}))]
+    people = [name.removesuffix("[bot]") for name in known.people(possible_names(text))]
     first_names = {name.partition(" ")[0].rstrip(".") for name in people}
     projects = known.projects()
 
@@ -88,6 +87,12 @@ def mark(text: str, now: datetime, known: KnownNames, speller: Speller) -> list[
         found.append(span)
         position = span.end
     return lexicon.tagged(text, found[:-1])
+
+
+def possible_names(text: str) -> list[str]:
+    """Return the words of a question as they are looked up among people's names."""
+    found = _NAME_WORD.findall(tokens.plain_quotes(text))
+    return sorted({_folded(word).removeprefix("@").removeprefix("non-") for word in found} - {""})
 
 
 def _spans(

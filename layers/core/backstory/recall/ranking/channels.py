@@ -12,6 +12,9 @@ from backstory.workspaces import stored_settings
 Style = Literal["topic", "knowledge", "trouble", "recent", "feeling"]
 CHANNELS: tuple[str, ...] = get_args(Channel)
 KEYWORD_SHARE = 0.6  # keywords carry engineering text
+RELATED_FROM = 0.17  # something is always nearest; without a shared word it must also be this close
+JUDGED = 40  # of the best hits
+ALWAYS_JUDGED = frozenset({"entity", "temporal", "tone", "topic"})  # their finds need not match well otherwise
 
 _USUAL = dict.fromkeys(CHANNELS, 1.0) | {"tone": 0.0, "topic": 0.0}  # docs/figures.md shows what each adds
 _KEYWORDS_IN_SEMANTIC = 0.01  # just enough to order what is not yet embedded
@@ -47,6 +50,11 @@ class RankingPlan:
     kinds: tuple[str, ...]  # these three are favoured, not required
     tones: tuple[str, ...]
     domain: str | None
+
+    @property
+    def has_shortlist(self) -> bool:
+        """Say whether the best hits are loaded and looked at closely."""
+        return bool(self.judged or self.recency or self.tones)
 
 
 def plan_for(context: SearchContext) -> RankingPlan:

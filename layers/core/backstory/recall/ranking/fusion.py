@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from uuid import UUID
 
-from backstory.recall.ranking.channels import KEYWORD_SHARE
-from backstory.recall.ranking.gather import RELATED_FROM, Pool
+from backstory.recall.ranking.channels import KEYWORD_SHARE, RELATED_FROM
+from backstory.recall.ranking.gather import Pool
 from backstory.recall.ranking.hits import Hit
 from backstory.recall.ranking.signals import COST_OF_CHAT
 

@@ -4,19 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from backstory.db import Later
-from backstory.index import candidates, keyword_search, vectors
-from backstory.index.candidates import Candidate, QueryVector
+from backstory.index import candidates
+from backstory.index import overview as index_overview
+from backstory.index.candidates import Candidate, QueryVector, VectorSearch
 from backstory.index.keyword_search import KeywordSearch
+from backstory.index.overview import Overview
+from backstory.recall.answer.results import ResultCache
 from backstory.recall.context import SearchContext
-from backstory.recall.ranking import sources
-from backstory.recall.ranking.channels import RankingPlan
+from backstory.recall.ranking import read_ahead, sources
+from backstory.recall.ranking.channels import ALWAYS_JUDGED, RELATED_FROM, RankingPlan
 from backstory.recall.ranking.hits import Hit
 from backstory.recall.ranking.query_vector import embed_question
-from backstory.store import counts
+from backstory.recall.ranking.read_ahead import ReadAhead
+from backstory.store.selection import Clause
 from backstory.text.tokenize import terms
 
-RELATED_FROM = 0.17  # something is always nearest; without a shared word it must also be this close
 _POOL = 100  # for each of keyword and meaning; as many as the largest page
 _ENOUGH_THREADS = _POOL // 3  # for a short page without filters
 _DEEPER = 4  # times as many matches, on each further try
@@ -37,38 +39,55 @@ class Pool:
     not_embedded: int
 
 
-def gather(context: SearchContext, plan: RankingPlan, text: str) -> Pool:
-    """Find the candidates of every channel in the plan. That takes two round trips, unless filters thin them."""
-    tx = context.tx
-    selection = context.selection
+def gather(context: SearchContext, plan: RankingPlan, text: str, cache: ResultCache | None = None) -> Pool:
+    """Find the candidates of every channel in the plan, in one round trip unless filters thin them.
+
+    The details of the likely results come with them, and go into `cache`.
+    """
     asked = terms(text)
-    with tx.together():
-        read_count = counts.count(tx, selection)
-        read_backlog = counts.not_enriched(tx, selection)
-        read_space = vectors.serving_space_later(tx)
-        read_matches = keyword_search.start(tx, asked)
-    searched = read_count()
-    query_vector = embed_question(context, text, read_space()) if "semantic" in plan.weights else None
+    overview = _overview(context, asked)
+    query_vector = embed_question(context, text, overview.space) if "semantic" in plan.weights else None
     by_keyword = query_vector is None or ("keyword" in plan.weights and context.request.strategy != "semantic")
     depth = max(_POOL // 2, context.request.limit) if context.mode == "fast" else _POOL
 
-    channels: dict[str, Later[list[Candidate]]] = {}
-    with tx.together():
-        if query_vector:
-            channels["semantic"] = candidates.nearest(tx, selection, searched, query_vector, depth)
-        matches = read_matches()  # scored while the database searches
-        best = matches.best(depth + depth // 5) if by_keyword else []  # a fifth more, as some are no longer current
-        channels["keyword"] = candidates.among(tx, selection, best, query_vector)
-        channels |= sources.ask(context, plan, matches, query_vector)
-    by_channel = {name: read() for name, read in channels.items()}
+    matches = overview.search_for(context.tx, asked)
+    best = matches.best(depth + depth // 5) if by_keyword else []  # a fifth more, as some are no longer current
+    by_meaning = VectorSearch(context.selection, overview.selected, query_vector, depth) if query_vector else None
+    queries = by_meaning.sources() if by_meaning else {}
+    queries["keyword"] = candidates.given(best)
+    queries |= sources.of_plan(context, plan, matches, query_vector)
 
-    found = {candidate.version_id: candidate for listed in by_channel.values() for candidate in listed}
+    ahead = ReadAhead(context, plan, cache) if cache and read_ahead.is_worthwhile(context) else None
+    choice = ahead.choice(matches.scored_so_far(), query_vector, by_keyword=by_keyword) if ahead else None
+    with context.tx.together(probing=_only_probes(context, queries, by_meaning)):
+        read_candidates = candidates.found_by(context.tx, context.selection, queries, query_vector, choice)
+        keep_details = ahead.queue() if ahead else None
+    if keep_details:
+        keep_details()
+    listed = by_meaning.completed(context.tx, read_candidates()) if by_meaning else read_candidates()
+
+    found = {candidate.version_id: candidate for candidate in listed}
     if by_keyword:
         found = _deepened(context, matches, query_vector, found, len(best))
-    hits = _hits(list(found.values()), matches, query_vector, by_keyword)
-    hits = _with_other_channels(hits, by_channel)
+    hits = _with_other_channels(_hits(list(found.values()), matches, query_vector, by_keyword), listed)
     matched = [hit for hit in hits.values() if hit.channels]
-    return Pool(matched, asked, matches, query_vector, by_keyword, searched, read_backlog())
+    return Pool(matched, asked, matches, query_vector, by_keyword, overview.selected, overview.not_embedded)
+
+
+def _overview(context: SearchContext, asked: Sequence[str]) -> Overview:
+    """Return the overview that the search's first round trip brought, or else read one that fits."""
+    if context.overview and context.overview.covers(context.selection, asked):
+        return context.overview
+    with context.tx.together(probing=not context.selection.is_filtered):
+        read = index_overview.read(context.tx, context.selection, asked)
+    return read()
+
+
+def _only_probes(context: SearchContext, queries: Mapping[str, Clause], by_meaning: VectorSearch | None) -> bool:
+    """Say whether the best plan for finding the candidates is the same whatever the question."""
+    if context.selection.is_filtered or not queries.keys() <= {"semantic", "keyword", "entity"}:
+        return False
+    return by_meaning is None or by_meaning.uses_graph
 
 
 def _deepened(
@@ -127,14 +146,14 @@ def _worth_of_version(scored: tuple[Candidate, float]) -> float:
     return score * _OLD_WORDING if candidate.is_old_wording else score
 
 
-def _with_other_channels(hits: Mapping[UUID, Hit], by_channel: Mapping[str, Sequence[Candidate]]) -> dict[UUID, Hit]:
+def _with_other_channels(hits: Mapping[UUID, Hit], found: Sequence[Candidate]) -> dict[UUID, Hit]:
     """Return the hits, each also marked with the channels beyond keyword and meaning that found it."""
     marked = dict(hits)
-    for name, found in by_channel.items():
-        if name in ("keyword", "semantic"):
+    for candidate in found:
+        if ALWAYS_JUDGED.isdisjoint(candidate.sources):
             continue
-        for candidate in found:
+        for name in sources.CHANNELS:
             hit = marked[candidate.id]
-            if hit.channels or name in SELF_SUFFICIENT:
+            if name in candidate.sources and (hit.channels or name in SELF_SUFFICIENT):
                 marked[candidate.id] = hit.also_found_by(name)
     return marked

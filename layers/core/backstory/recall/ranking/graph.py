@@ -7,6 +7,7 @@ from backstory.graph.links import Link
 from backstory.recall.ranking.hits import Hit, best_of_each_thread
 
 SEEDS = 6  # the best threads, whose links are followed
+MOST_REACHED = 15
 
 # How much of the gap between two threads' scores a link closes.
 _PULLS = {

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from backstory.assistant import Assistant, assistant_for
-from backstory.graph import links
 from backstory.graph.links import Link
 from backstory.recall.answer.results import ResultCache
 from backstory.recall.context import SearchContext
 from backstory.recall.ranking import abstention, features, fusion, gate, graph, judge, signals, spelling
-from backstory.recall.ranking.channels import RankingPlan, plan_for
+from backstory.recall.ranking.channels import ALWAYS_JUDGED, JUDGED, RankingPlan, plan_for
 from backstory.recall.ranking.gather import Pool, gather
 from backstory.recall.ranking.hits import (
     ChannelWeights,
@@ -22,12 +21,7 @@ from backstory.recall.ranking.hits import (
 )
 from backstory.store import items, texts
 
-_JUDGED = 40
-_MOST_REACHED = 15
 _READ_FOR_A_SPELLING = 10
-_ALWAYS_JUDGED = frozenset(
-    {"entity", "temporal", "tone", "topic"}
-)  # their finds need not match well by word or meaning
 _NO_MODEL = "The thorough mode needs a chat model, and none is set; this is the balanced ranking."
 
 
@@ -64,8 +58,8 @@ def rank(context: SearchContext, text: str) -> Ranking:
 
 def _as_written(context: SearchContext, text: str) -> Ranking:
     plan = plan_for(context)
-    pool = gather(context, plan, text)
     cache = ResultCache(context.tx, context.selection, with_topics=True)
+    pool = gather(context, plan, text, cache)
     assistant = _assistant(context)
     # Hits that are plainly irrelevant are not worth a call to the chat model.
     if not pool.hits or (assistant and plan.judged and judge.is_nothing_relevant(pool)):
@@ -115,15 +109,11 @@ class _Steps:
         """Read the links of the best few threads, those of the very best first."""
         if "graph" not in self.weights:
             return []
-        tx = self.context.tx
-        seeds = [hit.thread_id for hit in best_of_each_thread(hits, graph.SEEDS)]
-        with tx.together(probing=True):
-            read_links = links.of_threads(tx, self.context.selection, seeds)
-        return sorted(read_links(), key=lambda link: seeds.index(link.thread_id))
+        return self.cache.links_of_threads([hit.thread_id for hit in best_of_each_thread(hits, graph.SEEDS)])
 
     def reached_by_links(self, hits: Sequence[Hit], followed: Sequence[Link]) -> list[Hit]:
         """Return a hit for each linked thread that is not among the best: its own from further down, or a new one."""
-        linked = graph.follow(hits[:_JUDGED], followed)[:_MOST_REACHED]
+        linked = graph.follow(hits[:JUDGED], followed)[: graph.MOST_REACHED]
         if not linked:
             return []
         found = {hit.thread_id: hit for hit in best_of_each_thread(hits)}
@@ -169,13 +159,13 @@ class _Steps:
 
     def _shortlist(self, hits: Sequence[Hit], reached: Sequence[Hit]) -> list[Hit]:
         """Return the hits that are worth loading: none, if the search is only by keywords and meaning."""
-        if self.plan.judged or self.plan.recency or self.plan.tones:
-            most = _JUDGED
+        if self.plan.has_shortlist:
+            most = JUDGED
         elif self.context.question.citations:
             most = self.context.request.limit
         else:
             return []
-        further_down = [hit for hit in hits[most:] if not _ALWAYS_JUDGED.isdisjoint(hit.channels)]
+        further_down = [hit for hit in hits[most:] if not ALWAYS_JUDGED.isdisjoint(hit.channels)]
         return list({hit.id: hit for hit in (*hits[:most], *further_down, *reached)}.values())
 
     def _scored_by_judge(self, hits: list[Hit]) -> list[Hit]:

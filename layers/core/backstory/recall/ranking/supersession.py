@@ -8,7 +8,7 @@ from backstory.graph.supersession import supersedes_now
 from backstory.history.item_cache import ItemCache
 from backstory.recall.ranking.hits import Hit, with_threads
 
-_LOOKED_AT = 10
+LOOKED_AT = 10
 
 
 def settle(hits: Sequence[Hit], cache: ItemCache, allowed: bool) -> list[Hit]:
@@ -17,8 +17,8 @@ def settle(hits: Sequence[Hit], cache: ItemCache, allowed: bool) -> list[Hit]:
     An item that moves up takes the score of the hit that it answers for.
     Unless `allowed`, nothing is brought in that the search did not find.
     """
-    cache.load(with_threads(hits[:_LOOKED_AT]))
-    best = [hit for hit in hits[:_LOOKED_AT] if hit.id in cache.items]
+    cache.load(with_threads(hits[:LOOKED_AT]))
+    best = [hit for hit in hits[:LOOKED_AT] if hit.id in cache.items]
     found = {hit.id: hit for hit in hits}
     placed: dict[UUID, Hit] = {}
     withdrawn: list[Hit] = []
@@ -46,7 +46,7 @@ def settle(hits: Sequence[Hit], cache: ItemCache, allowed: bool) -> list[Hit]:
     for hit in withdrawn:
         lowest = min(each.score for each in (placed.get(hit.id, hit), *placed.values()))
         place(_line_of_succession(cache, hit.id), lowest)
-    rest = [hit for hit in hits[_LOOKED_AT:] if hit.id not in placed]
+    rest = [hit for hit in hits[LOOKED_AT:] if hit.id not in placed]
     return [*placed.values(), *rest]
 
 

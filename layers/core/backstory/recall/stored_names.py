@@ -1,0 +1,66 @@
+"""Telling the parser of the people, projects, paths and labels that a reader may know of."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from backstory.db import Later
+from backstory.history.releases import catalogue, packages
+from backstory.people import directory
+from backstory.recall.calendar import StoredCalendar
+from backstory.recall.compile import labels
+from backstory.store import file_paths, names
+
+
+@dataclass(frozen=True)
+class StoredNames(StoredCalendar):
+    """The names for one question. Each reading of it asks again, so what has been looked up is kept."""
+
+    _is_label: dict[str, bool] = field(default_factory=dict)
+    _people: dict[str, set[str]] = field(default_factory=dict)  # by first word
+    _projects: list[Collection[str]] = field(default_factory=list)  # empty until they have been read
+
+    def look_up_later(self, first_words: Sequence[str]) -> Later[None]:
+        """Queue the look-up of these people and of all projects. The function returned keeps what was found."""
+        read_people = directory.spelled_later(self.tx, self.selection, _with_bots(first_words))
+        read_projects = names.projects_later(self.tx, self.selection)
+
+        def keep() -> None:
+            self._projects[:] = [read_projects().keys()]
+            self._people.update({word: set() for word in _with_bots(first_words)})
+            for match in read_people():
+                self._people[match.asked].add(match.folded)
+
+        return keep
+
+    def people(self, first_words: Sequence[str]) -> Collection[str]:
+        """Return each name, login and address that is one of these words, or has one as its first word."""
+        if new := [word for word in first_words if not self._people.keys() >= set(_with_bots([word]))]:
+            with self.tx.together():
+                keep = self.look_up_later(new)
+            keep()
+        return {name for word in _with_bots(first_words) for name in self._people[word]}
+
+    def projects(self) -> Collection[str]:
+        """Return the projects' names, with and without their owners."""
+        return self._projects[0] if self._projects else names.projects(self.tx, self.selection).keys()
+
+    def is_path(self, word: str) -> bool:
+        """Say whether anything has changed in a file or folder of this name."""
+        return self.selection.sees_a_change_to(self.tx, file_paths.indexed(word))
+
+    def folder_of_package(self, name: str) -> str | None:
+        """Return the folder of a monorepo's package that has releases under this name, if there is one."""
+        has_releases = packages.releases_at(catalogue.load(self.tx, self.selection), [name])
+        return packages.folder_of(self.tx, self.selection, name) if has_releases else None
+
+    def labels(self, names: Sequence[str]) -> Collection[str]:
+        """Return those of these names that some item has as a label."""
+        if new := [name for name in names if name not in self._is_label]:
+            found = labels.in_use(self.tx, self.selection, new)
+            self._is_label.update({name: name in found for name in new})
+        return [name for name in names if self._is_label[name]]
+
+
+def _with_bots(words: Sequence[str]) -> list[str]:
+    """Return the words, and each as GitHub writes the login of an app."""
+    return [*words, *(f"{word}[bot]" for word in words)]
