@@ -5,26 +5,21 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
-import psycopg
 from pgvector import HalfVector
 
 from backstory.db import Transaction
 from backstory.domain.caller import Caller
-from backstory.index import candidates, keywords, vectors
+from backstory.index import candidates, keyword_search, vectors
 from backstory.index.candidates import QueryVector
 from backstory.index.vectors import Space
 from backstory.local.services import LocalServices
 from backstory.models import Vectors
 from backstory.people import directory, profiles
-from backstory.recall.request import SearchRequest
-from backstory.recall.search import search
 from backstory.store import counts
 from backstory.store.selection import Selection
 from backstory.text.tokenize import terms
-from backstory.workspaces import keys
 from benchmarks import corpus
 from benchmarks.cached_embedder import CachedEmbedder
 from benchmarks.deployment import deployment, p95_ms, workspace
@@ -73,28 +68,15 @@ def bare_query(space: Space) -> str:
     )
 
 
-def round_trips(services: LocalServices, key: str, question: str, mode: str | None = None) -> int:
-    """Count those of a search, with the check of its key. A pipeline is one, and so is each statement outside any."""
-    outside = []
-    execute = psycopg.Cursor.execute
-
-    def counted(cursor: "psycopg.Cursor[object]", *arguments: object, **options: object) -> object:
-        outside.append(cursor.connection.info.pipeline_status == psycopg.pq.PipelineStatus.OFF)
-        return execute(cursor, *arguments, **options)  # type: ignore[call-overload]
-
-    with (
-        patch.object(psycopg.Cursor, "execute", counted),
-        patch.object(
-            psycopg.Connection, "pipeline", autospec=True, side_effect=psycopg.Connection.pipeline
-        ) as pipelines,
-    ):
-        search(services, keys.authenticate(services.db, key), SearchRequest(query=question, mode=mode))
-    return sum(outside) + int(pipelines.call_count)
+def best_by_keyword(tx: Transaction, question: str) -> list[int]:
+    """Return the versions that the keyword channel would offer."""
+    asked = terms(question)
+    return keyword_search.KeywordSearch(tx, keyword_search.shorter_lists(tx, asked)(), asked).best(120)
 
 
 def measure(services: LocalServices, questions: Sequence[str], *, wide: bool) -> None:
     """Print the time of each step of a search."""
-    (caller, key) = workspace(services, "large")
+    caller, _ = workspace(services, "large")
     everything = Selection(None)
     tx = services.db.statements(caller.workspace_id)
     space = vectors.spaces(tx)[0]
@@ -104,17 +86,13 @@ def measure(services: LocalServices, questions: Sequence[str], *, wide: bool) ->
         tx.all(bare, it=HalfVector(each))
     print(f"Bare embedder, a question: {p95_ms(services.embedder.embed_question, questions):.1f} ms")
     print(f"Bare pgvector query: {p95_ms(lambda each: tx.all(bare, it=HalfVector(each)), embedded):.1f} ms")
-    print(f"Keyword step: {p95_ms(lambda each: keywords.match(tx, terms(each))().best(120), questions):.1f} ms")
+    print(f"Keyword step: {p95_ms(lambda each: best_by_keyword(tx, each), questions):.1f} ms")
     cutoff = tx.value("select percentile_disc(0.99) within group (order by occurred_at) from observations")
     vector_step("unfiltered", tx, space, everything, embedded)
     vector_step("under a filter that keeps 1%", tx, space, Selection(None, since=cutoff), embedded)
     if wide:
         stretched = [(part := np.tile(each, 3)[:_WIDE]) / np.linalg.norm(part) for each in embedded]
         vector_step(f"at {_WIDE:,} dimensions", tx, widened(services, caller, space), everything, stretched)
-    print(
-        f"Round trips of a default search, median: "
-        f"{statistics.median(round_trips(services, key, each) for each in questions[:30]):.0f}"
-    )
     people = directory.most_active(tx, everything, 40)
     print(
         f"Profile refresh, of the 40 most active: "

@@ -97,7 +97,7 @@ def of_threads(
 
 def of_items(tx: Transaction, selection: Selection, ids: handoff.Ids, types: Sequence[str]) -> Later[list[Link]]:
     """Queue a read of the links of these types that the items themselves have, without those of their threads."""
-    stored_types = list(FORWARD.keys() & {*types, *(INVERSE[each] for each in types)})
+    stored_types = list({*types, *(INVERSE[each] for each in types)})
     rows = selection.unfiltered.rows_later(
         tx, _LinkRow, _OF_ITEMS, types=stored_types, most=MOST_FOLLOWED, **handoff.as_parameters(ids)
     )
