@@ -22,7 +22,7 @@ def verdict(question: Question, reply: SearchReply) -> str:
     if not question["commits"]:
         return "no reason, and says so" if is_warned else "MISLEADS: no reason, and no warning"
     quotes = [quote for result in reply.results for quote in result.quotes]
-    first = min(quotes, key=lambda quote: reply.answer.find(quote.text), default=None)
+    first = min(quotes, key=lambda quote: reply.answer.find(f": “{quote.text}”"), default=None)
     is_right = first is not None and first.source_id.endswith(tuple(question["commits"]))
     if is_right:
         return "gives the reason, with a needless warning" if is_warned else "gives the reason"
@@ -30,20 +30,20 @@ def verdict(question: Question, reply: SearchReply) -> str:
 
 
 def main() -> None:
-    """Ask the questions, and print the counts of each half."""
+    """Ask the questions, and print the counts of each set."""
     parser = parser_of_sets(__doc__)
-    parser.add_argument("--show", choices=["read", "unseen"], help="also print the answers of this half")
+    parser.add_argument("--show", choices=["read", "unseen"], help="also print the answers of this set")
     arguments = parser.parse_args()
     counts: Counter[tuple[str, str]] = Counter()
     with loaded_sets(arguments) as (labelled,):
         for question in corpus.read([_QUESTIONS]):
             reply = labelled.ask(question)
             kind = verdict(question, reply)
-            counts[question["half"], kind] += 1
-            if question["half"] == arguments.show:
+            counts[question["set"], kind] += 1
+            if question["set"] == arguments.show:
                 print(f"{question['text']} ({kind})\n{reply.answer}\n")
-    for (half, kind), count in sorted(counts.items()):
-        print(f"{half:7}{count:3}  {kind}")
+    for (name, kind), count in sorted(counts.items()):
+        print(f"{name:7}{count:3}  {kind}")
 
 
 if __name__ == "__main__":

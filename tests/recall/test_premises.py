@@ -13,6 +13,7 @@ COMMITS = [
     commit(2, "Remove the debug banner from guest checkout", BO, at(2), body="It confused people, so it had to go."),
     commit(3, "Drop XML exports", BO, at(3), body=EXPORTS),
     commit(4, "Compress thumbnails with gzip", ADA, at(4), body="This saves bandwidth, because most are plain."),
+    commit(6, "Remove coupon warnings", ADA, at(4), body="They fill the log, so nobody reads it."),
 ]
 
 
@@ -39,6 +40,7 @@ def test_a_question_may_say_that_a_change_was_made(question, done):
     [
         ("why did we revert the price cache?", "Nothing found says that this was reverted."),
         ("why did we remove guest checkout?", "Nothing found says that this was removed"),
+        ("why did we remove coupons?", "Nothing found says that this was removed"),
         ("why did we compress thumbnails with Brotli on Android?", "No reason for just this was found."),
     ],
 )

@@ -56,7 +56,7 @@ def withdraw_stale_fixes(services: Services) -> None:
         with services.db.transaction(workspace_id) as tx:
             return stale_fixes.withdraw_next(tx)
 
-    in_each_workspace(services, "links", step)
+    in_each_workspace(services, "links", step, partial(pending.workspaces_with, kind=WorkKind.FIX_LINKS))
 
 
 def refresh_profiles(services: Services) -> None:

@@ -26,7 +26,7 @@ def _act(done: str, verbs: str, participles: str, nouns: str, told: str) -> Act:
 
 
 _UNDOING = r"revert\w*|roll(?:s|ed|ing)?[ -]?back|back(?:s|ed|ing)?[ -]?out|und(?:o|oes|id|one|oing)|downgrad\w+"
-_REMOVING = (
+_TAKING_AWAY = (
     r"remov\w+|drop\w*|delet\w+|rid of|stop\w*|no longer|do ?n.?t|do not|deprecat\w+|disabl\w+|turn\w* off|skip\w*"
     r"|replac\w+|retir\w+|eliminat\w+|avoid\w*|away from|instead of"
 )
@@ -37,17 +37,18 @@ REVERTING = _act(
     nouns="revert|reverting|rollback|rolling back",
     told=_UNDOING,
 )
+REMOVING = _act(
+    "removed or turned off",
+    verbs="remove|drop|delete|get rid of|stop|deprecate|disable|turn off|ditch|retire",
+    participles="removed|dropped|deleted|deprecated|disabled|turned off|ditched|retired",
+    nouns="removal|removing|dropping|deprecation|deprecating|disabling",
+    told=f"{_TAKING_AWAY}|{_UNDOING}",
+)
 _ACTS = (
     REVERTING,
     _act("downgraded", "downgrade", "downgraded", "downgrade|downgrading", rf"{_UNDOING}|pin\w*|back to"),
     _act("renamed", "rename", "renamed", "rename|renaming", r"renam\w+|(?:chang|mov|replac)\w+"),
-    _act(
-        "removed or turned off",
-        verbs="remove|drop|delete|get rid of|stop|deprecate|disable|turn off|ditch|retire",
-        participles="removed|dropped|deleted|deprecated|disabled|turned off|ditched|retired",
-        nouns="removal|removing|dropping|deprecation|deprecating|disabling",
-        told=f"{_REMOVING}|{_UNDOING}",
-    ),
+    REMOVING,
 )
 _END_OF_CLAUSE = re.compile(r"[.!?;]\s|\n\s*[\n*-]")
 # What follows one of these is where something was done, and not what it was done to.

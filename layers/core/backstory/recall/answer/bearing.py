@@ -3,6 +3,7 @@
 The best match may be neither, and its words would then pass for the reason.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
@@ -12,12 +13,17 @@ from backstory.history.reading import premises
 from backstory.history.reading.premises import Act
 from backstory.history.reading.threads import Thread
 from backstory.recall.ranking.subject import SubjectWord, subject_words
-from backstory.text.tokenize import terms
+from backstory.text.tokenize import STOP_WORDS, terms
 
 _LEAST_SHARE = 0.55  # of the subject, which the best thread must hold
 _CLOSE_TO_BEST = 0.75  # another thread must hold this much of what the best does
 _LEAST_SHARE_IN_OBJECT = 0.3  # of the subject, in the words that say what an act was done to
 _LONGEST_SPLIT = 3000  # characters of a text that is split into terms
+# After a subject, these words leave it the same thing: "Consul support", "the cache entirely".
+_STANDS_FOR_THE_WHOLE = re.compile(
+    r"(?:support|code|feature|logic|call|use|usage|package|module|option|flag|setting|function|method|field|type"
+    r"|argument|parameter|implementation|integration|workaround)s?|dependenc\w+|librar\w+|\w+ly|again|altogether|now"
+)
 
 
 @dataclass(frozen=True)
@@ -94,8 +100,20 @@ def _tells_of_act(claim: Claim, thread: Thread, text: str) -> bool:
         return True
     opening = thread.parts[0]
     if opening.kind == "commit":
-        return any(claim.share_in(each) >= _LEAST_SHARE_IN_OBJECT for each in premises.objects(act, text))
+        return any(_is_the_subject(claim, each) for each in premises.objects(act, text))
     # People word it more freely in a discussion, and a proposal that was turned down was "dropped" too.
     is_turned_down = opening.status in ("closed", *statuses.CANCELED)
     is_undone = any(link.type in ("reverted_by", "superseded_by") for link in thread.links)
     return is_turned_down or is_undone or act.told.search(text) is not None
+
+
+def _is_the_subject(claim: Claim, object_: str) -> bool:
+    """Say whether what an act was done to is the subject. To remove "agent mode warnings" leaves agent mode there."""
+    if claim.share_in(object_) < _LEAST_SHARE_IN_OBJECT:
+        return False
+    if claim.act is not premises.REMOVING or not claim.subject:
+        return True
+    words = object_.split()
+    last = max((place for place, word in enumerate(words) if claim.share_in(word)), default=len(words))
+    following = words[last + 1].lower() if last + 1 < len(words) else ""
+    return not following.isalpha() or following in STOP_WORDS or _STANDS_FOR_THE_WHOLE.fullmatch(following) is not None
