@@ -1,22 +1,13 @@
-"""Records what a release promises: a small database, its answers, and the API's and command line's surface.
-
-To add a release's fixture: `RECORD_RELEASE=1.2.3 uv run pytest tests/upgrade`. Old ones are never rewritten.
-"""
+"""The releases' fixtures, and what is asked of them. `test_recording.py` makes one. Old ones are never rewritten."""
 
 import gzip
 import json
-import subprocess
 from hashlib import sha256
 from pathlib import Path
-from urllib.parse import urlencode
 
-import click
-
-from backstory.cli.main import main
-from backstory.local.postgres import installed_programs
-from backstory.settings import Settings
-from tests.support.shop import HISTORY
-from tests.support.webhooks import ROOT, whole_story
+from backstory.db.connection import application_role
+from tests.support.webhooks import ROOT
+from tests.upgrade.usage import CACHE_AGAIN
 
 FOLDER = Path(__file__).with_name("releases")
 QUESTIONS = [
@@ -26,6 +17,22 @@ QUESTIONS = [
     "is ENG-42 in production?",
     "gateway timeout",
 ]
+
+
+def fixtures():
+    """Return the files of the releases, the oldest first."""
+    return sorted(FOLDER.glob("*.json.gz"), key=lambda file: [int(each) for each in file.name.split(".")[:3]])
+
+
+def read(file):
+    return json.loads(gzip.decompress(file.read_bytes()))
+
+
+def load(connection, dump):
+    """Put a release's database into an empty one."""
+    role = application_role(connection)
+    connection.execute(f"create role {role}; grant {role} to current_user")
+    connection.execute(dump.replace("APPLICATION_ROLE", role))
 
 
 def answers(team):
@@ -39,78 +46,53 @@ def answers(team):
     ]
 
 
+def _cited(team, **plan):
+    reply = team.post("/v1/search", plan=plan, filters={"projects": ["ledger"]})
+    return sorted(result["id"] for result in reply["results"])
+
+
+def _dismissed(team):
+    report = team.post("/v1/check", **CACHE_AGAIN, with_dismissed=True)
+    return [finding["id"] for finding in report["dismissed_findings"]]
+
+
+def _fields(team, path, name, *fields):
+    return sorted([each[field] for field in fields] for each in team.get(path)[name])
+
+
+def _seen_by_a_member(team, *words):
+    member = team.member()
+    return [bool(member.found(word, mode="fast", strategy="keyword")) for word in words]
+
+
+# A fixture holds the values of those that its release had. So one that is released is never changed or renamed.
+FACTS_IN_AN_EXPORT = {
+    "the commit that added a name": lambda team: _cited(team, operation="added", text="RECEIPT_LIMIT"),
+    "the commits of a moved file": lambda team: _cited(team, operation="list", where={"path": ["receipts.py"]}),
+    "what is new in a release": lambda team: _cited(team, operation="list", where={"releases": {"new_in": "v1.0.0"}}),
+    "a check's dismissed findings": _dismissed,
+    "a private channel's message": lambda team: team.found("Heron", mode="fast", strategy="keyword"),
+    "what a member finds": lambda team: _seen_by_a_member(team, "vendors", "Heron", "salaries"),
+    "the digests' schedules": lambda team: _fields(team, "/v1/digest-schedules", "schedules", "period"),
+}
+FACTS = FACTS_IN_AN_EXPORT | {
+    "the sealed secrets": lambda team: {name: team.services.vault.get(name) for name in team.services.vault.names("")},
+}
+FACTS_OF_CONNECTIONS = {
+    "the sources' troubles": lambda team: sorted(
+        [source["provider"], *(trouble["kind"] for trouble in source["troubles"])]
+        for source in team.get("/v1/sources/health")["sources"]
+    ),
+}
+
+
+def facts(team, askers, names):
+    """Return the value of each of these facts that `askers` knows."""
+    return {name: askers[name](team) for name in names if name in askers}
+
+
 def migrations():
     return {
         path.name: sha256(path.read_bytes()).hexdigest()
         for path in sorted((ROOT / "layers/core/backstory/db/migrations").iterdir())
     }
-
-
-def surface(team):
-    """What may be used, and what must be given."""
-    document = team.get("/openapi.json")
-    offered = set()
-    required = set()
-
-    def walk(schema, place, is_input, seen=()):
-        if name := schema.get("$ref", "").rpartition("/")[2]:
-            return (
-                None if name in seen else walk(document["components"]["schemas"][name], place, is_input, (*seen, name))
-            )
-        offered.update(f"{place}={each}" for each in [*schema.get("enum", ()), schema.get("type")] if each)
-        required.update(f"{place}.{name}" for name in schema.get("required", ()) if is_input)
-        for name, part in schema.get("properties", {}).items():
-            walk(part, f"{place}.{name}", is_input, seen)
-        for part in (*schema.get("anyOf", ()), *schema.get("allOf", ()), *[schema.get("items")] * ("items" in schema)):
-            walk(part, place, is_input, seen)
-        return None
-
-    for path, methods in document["paths"].items():
-        for method, operation in methods.items():
-            offered.add(route := f"{method} {path}")
-            for each in operation.get("parameters", ()):
-                offered.add(f"{route} ?{each['name']}")
-                required.update([f"{route} ?{each['name']}"] * each["required"])
-            for part, name in ((operation.get("requestBody", {}), "request"), (operation["responses"]["200"], "reply")):
-                walk(
-                    part.get("content", {}).get("application/json", {}).get("schema", {}),
-                    f"{route} {name}",
-                    name == "request",
-                )
-    offered.update(
-        _commands(main, "backstory", required), (f"BACKSTORY_{name.upper()}" for name in Settings.model_fields)
-    )
-    return {"offered": sorted(offered), "required": sorted(required)}
-
-
-def _commands(command, name, required):
-    yield name
-    for parameter in command.params:
-        yield from (f"{name} {each}" for each in parameter.opts)
-        required.update([f"{name} {parameter.opts[0]}"] * parameter.required)
-    for each in command.list_commands(context := click.Context(command)) if isinstance(command, click.Group) else ():
-        yield from _commands(command.get_command(context, each), f"{name} {each}", required)
-
-
-def record(team, version):
-    team.send(*HISTORY)
-    team.deliver(*whole_story())
-    team.post("/v1/notes", text="The gateway timeout is 30 s")
-    team.wait(hours=1)
-    promised = {"key": team.key, "answers": answers(team), "migrations": migrations(), **surface(team)}
-    promised["export"] = exported(team)
-    command = [installed_programs(None) / "pg_dump", "--no-owner", "--inserts", "--schema=backstory", team.address]
-    dump = subprocess.check_output(command, text=True).replace(
-        f"{team.rows('select current_database()')[0][0]}_reader_writer", "APPLICATION_ROLE"
-    )
-    promised["dump"] = "".join(line for line in dump.splitlines(keepends=True) if not line.startswith("\\"))
-    FOLDER.mkdir(exist_ok=True)
-    with (FOLDER / f"{version}.json.gz").open("xb") as file:
-        file.write(gzip.compress(json.dumps(promised).encode(), mtime=0))
-
-
-def exported(team):
-    pages = [team.get("/v1/export")]
-    while cursor := pages[-1]["next_cursor"]:
-        pages.append(team.get(f"/v1/export?{urlencode({'cursor': cursor})}"))
-    return [each for page in pages for each in page["records"]]
