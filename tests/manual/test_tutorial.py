@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.manual.examples import fits
 from tests.support.manual.pages import DOCS
 from tests.support.terminal import Terminal
 
 # A block of commands, and the block of their output if one follows.
 STEP = re.compile(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
-HASH = re.compile(r"\b[0-9a-f]{8,40}\b")
 
 
 @pytest.fixture
@@ -24,12 +24,6 @@ def reader(tmp_path):
     terminal = Terminal(tmp_path / "shop-data", PATH=path, COLUMNS="100", **git)
     yield terminal
     terminal.run("stop")
-
-
-def fits(printed, shown):
-    """Say whether output is as shown, but for what `…` leaves out, and for hashes, which depend on the time."""
-    pieces = HASH.sub("HASH", shown).split("…")
-    return re.fullmatch(".*".join(map(re.escape, pieces)), HASH.sub("HASH", printed), re.DOTALL)
 
 
 def test_the_tutorial_prints_what_it_shows(reader, tmp_path):
