@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 from unittest.mock import patch
 
 import httpx2
@@ -45,11 +45,11 @@ class Server:
         return int(status.partition("VmHWM:")[2].split()[0]) // 1024
 
 
-def start(home: Path, port: int = 0, environment: Mapping[str, str] | None = None) -> Server:
-    """Start `backstory serve` in a process of its own, and wait until it answers."""
+def start(home: Path, port: int = 0, environment: Mapping[str, str] | None = None, log: TextIO | None = None) -> Server:
+    """Start `backstory serve` in a process of its own, and wait until it answers. Its warnings go to `log`."""
     command = [sys.executable, "-m", "benchmarks.server", "serve", "--port", str(port)]
     variables = os.environ | {"BACKSTORY_HOME": str(home), **(environment or {})}
-    process = subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True)
+    process = subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=log, text=True)
     if not (found := process.stdout and re.search(r"http://\S+", process.stdout.readline())):
         raise SystemExit("The server did not start.")
     return Server(process, found[0], Client(found[0], (home / "default.key").read_text().strip()))
