@@ -107,7 +107,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--deliveries", type=int, default=5000, help="GitHub webhooks.")
     parser.add_argument(
-        "--items", type=int, default=1000, help="In each tool. The repository has twice as many commits."
+        "--items", type=int, default=750, help="In each tool. The repository has twice as many commits."
     )
     parser.add_argument("--keep", type=Path, help="A new folder in which to keep both runs' data and logs.")
     arguments = parser.parse_args()

@@ -4,6 +4,7 @@ Some of the items are restricted, and some parts are refused for good, so that a
 """
 
 from datetime import UTC, datetime
+from typing import Any
 
 from tests.support import gitlab_project, jira_api
 from tests.support import linear as linear_api
@@ -28,24 +29,31 @@ def github(items: int) -> GitHub:
     tool.repository |= {"full_name": GITHUB_REPOSITORY, "html_url": f"https://github.com/{GITHUB_REPOSITORY}"}
     tool.files = {"docs/keys.md": "# Keys\nThey rotate nightly."}
     releases = tool.lists["releases"] = []
-    for number in range(1, items // 8):
+    for number in range(1, items // 12):
         add_issue(tool, 2 * number)
         add_pull(tool, 2 * number + 1)
-        sha = gitlab_project.digest(f"billing {number}")
-        patch = f"@@ -1 +1 @@\n-retries = {number - 1}\n+retries = {number}"
-        commit = {
-            "sha": sha,
-            "commit": {"message": f"Retry {number} times, for #{2 * number}", "author": _AUTHOR, "committer": _AUTHOR},
-            "parents": [{"sha": parent["sha"]} for parent in tool.commits[:1]],
-            "files": [{"filename": "retry.py", "status": "modified", "changes": 2, "patch": patch}],
-        }
-        tool.commits.insert(0, commit)
+        tool.commits.insert(0, _github_commit(f"Retry {number} times, for #{2 * number}", tool.commits[:1]))
         if number % _RELEASE_EVERY == 0:
             tag = f"v2.{number}.0"
-            tool.tags[tag] = sha
+            tool.tags[tag] = tool.commits[0]["sha"]
             releases.insert(0, sample("github/release")["release"] | {"id": number, "tag_name": tag, "name": tag})
     tool.too_large = {tool.commits[1]["sha"]}
+    # Commits that only a tag reaches, enough of them to take more than one step.
+    for number in range(items // 3):
+        parents = tool.other_commits[:1] or tool.commits[-1:]
+        tool.other_commits.insert(0, _github_commit(f"Backport fix {number}", parents))
+    tool.tags["v1.9.0"] = tool.other_commits[0]["sha"]
     return tool
+
+
+def _github_commit(message: str, parents: list[dict[str, Any]]) -> dict[str, Any]:
+    patch = f"@@ -1 +1 @@\n-# Nothing yet\n+# {message}"
+    return {
+        "sha": gitlab_project.digest(message),
+        "commit": {"message": message, "author": _AUTHOR, "committer": _AUTHOR},
+        "parents": [{"sha": parent["sha"]} for parent in parents],
+        "files": [{"filename": "retry.py", "status": "modified", "changes": 2, "patch": patch}],
+    }
 
 
 def gitlab(items: int) -> GitLab:
@@ -121,7 +129,7 @@ def linear(items: int) -> linear_api.Linear:
 def sentry(items: int) -> sentry_api.Sentry:
     """Return an organization whose errors have notes. Half of them are resolved."""
     tool = sentry_api.Sentry()
-    for number in range(items // 4):
+    for number in range(items // 3):
         notes = [sentry_api.note(f"{number}0{index}", f"Looking at host {index}", at(13)) for index in range(2)]
         issue = sentry_api.issue(number, firstSeen=at(12), lastSeen=at(12), activity=notes)
         if number % 2:

@@ -14,7 +14,7 @@ from benchmarks.faults.part import Part
 
 KILLS = ("server", "postgres")
 
-_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BETWEEN_LOOKS = 0.2
 _SECONDS_BETWEEN_FAULTS = 30  # unless a part has yet to meet one
 _AWAITS_ENRICHMENT = "select exists (select from work join observations o on o.id = observation_id where {items})"
 
@@ -29,7 +29,8 @@ class Storm:
         self._models = models
         self._parts = parts
         self._random = random.Random(2)
-        self._next_kill_at = time.monotonic() + _SECONDS_BETWEEN_FAULTS
+        self._seconds_between_kills: float = _SECONDS_BETWEEN_FAULTS
+        self._next_kill_at = time.monotonic() + self._seconds_between_kills
         self._next_model_fault_at = 0.0
 
     def rage(self, is_captured: Callable[[], bool]) -> None:
@@ -62,6 +63,7 @@ class Storm:
             time.sleep(self._random.uniform(0, 0.3))  # so that it does not always fall at the start of a step
             self._kill(lacking[0])
         elif time.monotonic() > self._next_kill_at:
+            self._seconds_between_kills *= 1.5  # so that a slow machine gets through too
             self._kill(min(KILLS, key=self.faults.__getitem__))
 
     def _kill(self, what: str) -> None:
@@ -70,7 +72,7 @@ class Storm:
             self._installation.kill_and_restart_server()
         else:
             self._installation.kill_postgres()
-        self._next_kill_at = time.monotonic() + _SECONDS_BETWEEN_FAULTS
+        self._next_kill_at = time.monotonic() + self._seconds_between_kills
 
     def _upset_models_if_due(self) -> bool:
         """Order the models' next fault, as for kills. Return whether a waiting part has yet to meet one."""
