@@ -1,14 +1,18 @@
 """What backfill and polling store of a GitHub repository's history: diffs, parents, the default branch and tags."""
 
 from hashlib import sha1
+from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 
 from backstory.capture.backfill import sync
+from backstory.db.errors import DatabaseUnavailable
 from backstory.domain.patch import FileDiff
 from backstory.graph import ancestry
 from backstory.sources.github.backfill.diffs import file_diff
 from backstory.sources.payload import Payload
+from tests.support.convergence import run_tasks_interrupted
 from tests.support.github_api import connect, github_api
 from tests.support.webhooks import github, sample
 
@@ -232,6 +236,25 @@ def test_a_maintenance_tags_commits_are_read_until_they_meet_what_is_stored(team
     assert api.fetched == [sha(name) for name in ("second", "first", "fix 2", "fix 1")]
     assert history_of(team, "fix 2") == {sha("fix 2"), sha("fix 1"), sha("first")}
     assert "on_default_branch" not in details(team, "fix 1")
+
+
+@pytest.mark.parametrize(
+    ("at", "error"),
+    [
+        ("backstory.work.tasks.save", SystemExit),
+        ("backstory.local.services.WakeUpCall.wake", DatabaseUnavailable("It is gone.")),
+    ],
+)
+def test_a_tags_history_is_whole_though_steps_are_cut_off_once_they_have_stored_it(team, api, at, error):
+    line = [*(f"fix {number}" for number in range(6, 0, -1)), "first"]
+    api.other_commits = [commit(name, parent) for name, parent in pairwise(line)]
+    api.tags = {"v1.0.6": sha("fix 6")}
+    connect(team, api)
+
+    with patch("backstory.capture.backfill.reading._MOST_SIGHTINGS", 2):
+        run_tasks_interrupted(team, at, error)
+
+    assert set(map(sha, line)) <= {each for (each,) in team.rows("select source_id from observations")}
 
 
 def test_a_tags_history_is_read_across_a_forgotten_commit(team, api, maintenance_branch):

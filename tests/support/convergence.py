@@ -5,7 +5,10 @@ A test describes one history twice, as a stand-in's final state and as the webho
 
 import random
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import cycle
+from pkgutil import resolve_name
 from unittest.mock import patch
 
 import pytest
@@ -43,6 +46,22 @@ def run_tasks(team):
             team.clock.advance(minutes=16)
             worker.run_due_jobs(team.services)
     pytest.fail(f"A task never ends: {team.get('/v1/tasks')['tasks']}")
+
+
+def run_tasks_interrupted(team, at, error):
+    """Run the tasks to their end, while every other call of the function named `at` raises the error instead."""
+    function = resolve_name(at)
+    fails = cycle([True, False])
+
+    def unreliable(*arguments, **options):
+        if next(fails):
+            raise error
+        return function(*arguments, **options)
+
+    with patch(at, unreliable):
+        while True:
+            with suppress(SystemExit):  # as if the process were killed, and another took over
+                return run_tasks(team)
 
 
 def poll(team, **span):

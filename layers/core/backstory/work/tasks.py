@@ -161,6 +161,18 @@ def due_workspaces(tx: Transaction) -> list[Due]:
     return tx.rows(Due, "select workspace_id, due_at from task_leases_due()")
 
 
+def advance(tx: Transaction, began_with: Mapping[str, Any], state: Mapping[str, Any]) -> None:
+    """Store a step's next state in the transaction that does its work, so that a crash cannot part the two.
+
+    The task is known by the state that the step began with. If it has moved on since, this does nothing.
+    """
+    statement = """
+        update tasks set state = %(state)s
+        where workspace_id = %(workspace)s and status = 'running' and state - 'outages' = %(began_with)s
+    """
+    tx.run(statement, state=as_json(state), began_with=as_json(began_with))
+
+
 def take_over(services: Services, workspace_id: int, expired_by: datetime, only: UUID | None = None) -> None:
     """Give a new holder to each task whose lease ends by `expired_by`, and to the task `only` in any case.
 

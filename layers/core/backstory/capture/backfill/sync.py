@@ -8,7 +8,7 @@ import logging
 import math
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -17,6 +17,7 @@ from typing import Any
 from backstory.capture.backfill import reading
 from backstory.capture.backfill.stored_items import Stored
 from backstory.capture.record import record
+from backstory.db import Transaction
 from backstory.domain.errors import BackstoryError, Conflict, Unauthorized, Unavailable, reason_for
 from backstory.domain.sighting import Sighting
 from backstory.services import Services
@@ -148,9 +149,17 @@ def run_step(services: Services, workspace_id: int, state: dict[str, Any]) -> Pr
         pass_ = Pass(api, feed.target, since, now, Stored(tx, now, services))
         read = reading.read_on(reader_of(feed.provider), pass_, state["place"], state.get("failures", 0))
     step = read.step
-    not_stored = _record(services, feed, step.sightings, Priority.LIVE if since else Priority.BACKFILL)
-    holes.note(tx, feed.id, [*step.holes, *not_stored], now)
     count = state.get("count", 0) + len({sighting.id for sighting in step.sightings})
+    next_state = state | {"place": step.place, "count": count, "failures": read.failures}
+
+    def note_progress(writing: Transaction) -> None:
+        """Commit the holes and the place with the items. A reader passes over what is stored, so it cannot go back."""
+        holes.note(writing, feed.id, step.holes, now)
+        if step.place is not None:
+            tasks.advance(writing, state, next_state)
+
+    not_stored = _record(services, feed, step.sightings, Priority.LIVE if since else Priority.BACKFILL, note_progress)
+    holes.note(tx, feed.id, [*step.holes, *not_stored], now)  # also if there were no items, or they had to be halved
 
     if step.place is None:
         _finish(services, feed, datetime.fromisoformat(state["began"]), since, count)
@@ -159,7 +168,6 @@ def run_step(services: Services, workspace_id: int, state: dict[str, Any]) -> Pr
         coverage.read_back_to(tx, feed.id, step.reached)
     how_far = f", back to {step.reached:%Y-%m-%d}" if step.reached else ""
     words = f"Read {count:,} items{how_far}."
-    next_state = state | {"place": step.place, "count": count, "failures": read.failures}
     if read.error is None:
         return Progress(words, next_state)
     if not isinstance(read.error, Unavailable) and read.failures >= reading.TRIES:
@@ -168,13 +176,22 @@ def run_step(services: Services, workspace_id: int, state: dict[str, Any]) -> Pr
     return Progress(f"{words} Waiting: {read.error}", next_state, asked_to_wait or tasks.back_off(read.failures - 1))
 
 
-def _record(services: Services, feed: Feed, sightings: Sequence[Sighting], priority: Priority) -> list[Hole]:
-    """Record sightings, and return a hole for each that cannot be stored. Halving the batch finds those."""
+def _record(
+    services: Services,
+    feed: Feed,
+    sightings: Sequence[Sighting],
+    priority: Priority,
+    also: Callable[[Transaction], None] = lambda tx: None,
+) -> list[Hole]:
+    """Record sightings, and return a hole for each that cannot be stored. Halving the batch finds those.
+
+    `also` runs in the same transaction, if one takes them all.
+    """
     if not sightings:
         return []
     try:
         with_source = [replace(sighting, via=feed.source_id) for sighting in sightings]
-        record(services, feed.workspace_id, with_source, services.clock(), priority=priority)
+        record(services, feed.workspace_id, with_source, services.clock(), priority=priority, also=also)
     except Unavailable:
         raise
     except Exception as error:  # noqa: BLE001 - `status` shows it
