@@ -19,7 +19,7 @@ from tests.support.webhooks import sample
 GITHUB_REPOSITORY = "acme/billing"
 
 _RESTRICTED_EVERY = 5
-_RELEASE_EVERY = 10
+_RELEASE_EVERY = 3
 _AUTHOR = {"name": "Ada Example", "email": "ada@example.com", "date": at(15)}
 
 
