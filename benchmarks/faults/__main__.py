@@ -22,6 +22,10 @@ from benchmarks.faults.webhooks import GitHubWebhooks
 from tests.support.loopback import serving
 
 _SECONDS_TO_SETTLE = 600  # less than a task's lease, so that one which only the lease's end would rescue is found
+_IS_CAPTURING = """
+    select exists (select from tasks where status = 'running')
+        or exists (select from local_inbox where workspace_id = %(workspace)s and due_at is not null)
+"""
 
 
 class Run:
@@ -35,12 +39,12 @@ class Run:
         self._running = [pool.submit(part.run, self._target) for part in parts]
 
     def is_captured(self) -> bool:
-        """Say whether every part has ended and every backfill with it. Raises what a part raised."""
+        """Say whether every part has ended, and all that it brought is recorded. Raises what a part raised."""
         ended = [each.result() for each in self._running if each.done()]
         if len(ended) < len(self._running):
             return False
         with self._installation.reading() as tx:
-            return not tx.value("select count(*) from tasks where status = 'running'")
+            return not tx.value(_IS_CAPTURING)
 
     def is_settled(self) -> bool:
         """Say whether all is captured and enriched."""
