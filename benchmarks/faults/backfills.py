@@ -1,5 +1,6 @@
 """The backfills of the connected tools, each against the stand-in that its tests use."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any, ClassVar
@@ -10,6 +11,7 @@ from benchmarks.faults.part import Part, Target, in_project
 from tests.support import github_api, gitlab_api, jira_api, pagerduty_api
 from tests.support.loopback import Request, serving
 
+_SECONDS_OF_A_SLOW_ANSWER = 0.3
 _HAS_SAVED_A_PLACE = """
     select count(*) > 0 from tasks t join feeds f on f.id = t.state ->> 'feed' join sources s on s.id = f.source_id
     where t.kind = 'backfill' and t.status = 'running' and (t.state ->> 'count')::int > 0 and s.provider = %(provider)s
@@ -29,16 +31,20 @@ class Backfill(Part):
         self.provider = provider.lower()
         self.connection: Mapping[str, str] = {}
         self._tool = tool
+        self._has_saved_a_place = False
         self.url: str = stack.enter_context(serving(self._answer))
 
     def run(self, target: Target) -> None:
         target.call("POST", "/v1/connections", {"provider": self.provider, "api_url": self.url, **self.connection})
 
     def is_under_way(self, tx: Transaction) -> bool:
-        return Backfill._asked_last is self and tx.value(_HAS_SAVED_A_PLACE, provider=self.provider)
+        self._has_saved_a_place = tx.value(_HAS_SAVED_A_PLACE, provider=self.provider)
+        return self._has_saved_a_place and Backfill._asked_last is self
 
     def _answer(self, request: Request) -> Any:
         Backfill._asked_last = self
+        if self.awaits_a_kill and self._has_saved_a_place:
+            time.sleep(_SECONDS_OF_A_SLOW_ANSWER)
         return self._tool(request)
 
 

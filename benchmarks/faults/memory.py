@@ -1,8 +1,10 @@
 """What a run has stored, in a form that must not depend on order or faults."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
 from backstory.db import Transaction, compose
 from backstory.index import keywords
@@ -14,6 +16,7 @@ Memory = dict[str, Counter[str]]  # rows by subject. They are counted, so that o
 
 _TERMS_IN_A_QUERY = 50
 _ROWS_SHOWN = 3
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+[+-][\d:]+")
 _STATEMENTS = MEMORY | {
     "vectors": EMBEDDED,
     "diffs": "select * from diffs",
@@ -61,10 +64,11 @@ def holdings(tx: Transaction, part: Part) -> Holdings:
 
 def read(tx: Transaction) -> Memory:
     """Return all that two runs must agree on. Releases and access labels are part of the observations."""
-    found = {
-        name: Counter(tx.column(compose("select each::text from ({rows}) each", rows=rows)))
-        for name, rows in _STATEMENTS.items()
-    }
+    began = tx.value("select min(started_at) from tasks")
+    found = {}
+    for name, statement in _STATEMENTS.items():
+        rows = tx.column(compose("select each::text from ({rows}) each", rows=statement))
+        found[name] = Counter(_without_times_of_reading(row, began) for row in rows)
     return found | {"keyword matches": Counter(_keyword_matches(tx))}
 
 
@@ -77,6 +81,12 @@ def differences(calm: Memory, stormy: Memory) -> Iterator[str]:
             if extra:
                 shown = "".join(f"\n    {row}" for row in sorted(extra)[:_ROWS_SHOWN])
                 yield f"Only the {run} run has {extra.total():,} of the {name}, such as:{shown}"
+
+
+def _without_times_of_reading(row: str, began: datetime) -> str:
+    """Put a word in place of the times within the run. What a tool leaves undated is dated by when it was read."""
+    marked = _TIME.sub(lambda found: "READ" if datetime.fromisoformat(found[0]) >= began else found[0], row)
+    return re.sub(r"READ(\W+READ)+", "READ", marked)  # a step that is taken again sees a text once more
 
 
 def _keyword_matches(tx: Transaction) -> Iterator[str]:

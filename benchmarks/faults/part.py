@@ -39,6 +39,7 @@ class Part(ABC):
     name: str
     items: str  # a condition on the row `o` of `observations`, which only this part's items meet
     stores: tuple[str, ...]  # the columns of `memory.Holdings` that it must fill
+    awaits_a_kill = False  # the storm has yet to catch it under way, so it should not hurry
 
     @abstractmethod
     def run(self, target: Target) -> None:

@@ -58,6 +58,8 @@ class Storm:
 
     def _kill_if_due(self) -> None:
         """Kill what a part that is under way has not seen killed; or else, now and then, each in turn."""
+        for part in self._parts:
+            part.awaits_a_kill = not all(self.met[part.name][kill] for kill in KILLS)
         lacking = [kill for part in self._under_way() for kill in KILLS if not self.met[part.name][kill]]
         if lacking:
             time.sleep(self._random.uniform(0, 0.3))  # so that it does not always fall at the start of a step
