@@ -90,8 +90,9 @@ def projects_later(tx: Transaction, selection: Selection, *, whole_names: bool =
     """Queue `projects` inside `Transaction.together`."""
     statement = """
         select project_id, name from project_names p where workspace_id = %(workspace)s and (
-            select true from observations o where o.project_id = p.project_id and {readable}
-            order by o.project_id, o.occurred_at limit 1  -- by the index: a project's rows may lie far down a scan
+            -- Only the index of projects gives this order. Given an equality, Postgres may scan the workspace instead.
+            select true from observations o where o.project_id between p.project_id and p.project_id and {readable}
+            order by o.project_id, o.occurred_at limit 1
         )
     """
     rows = selection.rows_later(tx, _ProjectName, statement)
