@@ -163,3 +163,14 @@ def test_forgetting_a_workspace_erases_its_queued_deliveries(team):
         pass
 
     assert team.rows("select count(*) from local_inbox") == [(0,)]
+
+
+def test_a_reply_that_comes_after_its_parent_left_the_trash_is_erased_with_no_limit_on_age(team):
+    team.send(event("root", "Gone", deleted=True))
+    team.wait(days=400)
+    team.send(event("late", kind="comment", body="A late reply", parent="root"))
+    assert team.rows("select source_id from observations") == [("late",)]
+
+    team.wait(days=1)
+
+    assert team.rows("select source_id from observations") == []

@@ -25,8 +25,8 @@ def schedule(services: Services) -> None:
 
 def due_workspaces(tx: Transaction, now: datetime) -> list[Due]:
     """Return the workspaces that limit their threads' age, have items in the trash, or have expired rows in a log."""
-    limiting = tx.column("select id from workspaces where (settings ->> 'keep_days')::int > 0")
-    with_trash = tx.column("select workspaces_with_trash()")
+    limiting = tx.column("select id from workspaces where settings ->> 'keep_days' <> '0'")
+    with_trash = tx.column("select workspaces_with_trash() union select workspaces_with_hidden_replies()")
     return [Due(id_) for id_ in (*limiting, *with_trash, *declarations.workspaces_with_expired_rows(tx, now))]
 
 
