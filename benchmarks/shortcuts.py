@@ -4,6 +4,7 @@ Each is compared with doing the whole work: comparing every vector, and reading 
 """
 
 import argparse
+import math
 import statistics
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -90,7 +91,7 @@ def without_shortcuts(nearest_versions: Sequence[int]) -> Iterator[None]:
     """Have searches read every list, and take these versions in place of the graph's."""
     source = Clause("select unnest(%(nearest)b::bigint[]) as version_id", {"nearest": Bigints(nearest_versions)})
     with (
-        patch.object(keyword_search, "LONGEST_LIST", None),
+        patch.multiple(keyword_search, LONGEST_READ=None, LONGEST_SCORED=math.inf),
         patch.object(VectorSearch, "sources", lambda _: {"semantic": source}),
     ):
         yield

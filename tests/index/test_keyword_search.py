@@ -34,7 +34,8 @@ def texts(ids):
 @pytest.fixture
 def tx(team, monkeypatch):
     """An index whose versions came out of order, and whose latest are not yet compacted."""
-    monkeypatch.setattr(keyword_search, "LONGEST_LIST", 400)
+    monkeypatch.setattr(keyword_search, "LONGEST_SCORED", 400)
+    monkeypatch.setattr(keyword_search, "LONGEST_READ", 1500)
     ids = random.Random(0).sample(range(1, SIZE + 1), SIZE)
     with team.services.db.transaction(1) as tx:
         for batch in (ids[:1500], ids[1500:2900]):
@@ -77,9 +78,9 @@ def test_a_common_word_that_cannot_decide_is_never_read_whole(tx):
 
 def test_only_a_little_of_a_long_list_is_fetched_for_one_version(tx):
     keywords.compact(tx, when_above=0)
-    [piece] = blocks.pieces_with(tx, ["otter"], [1234])
+    [(_, piece)] = blocks.pieces_with(tx, ["otter"], [1234])
     [whole] = keywords.read(tx, ["otter"])()
-    assert len(postings.unpack(piece.packed)) < whole.holding / 5
+    assert len(postings.unpack(piece)) < whole.holding / 5
 
 
 def test_a_removed_version_is_gone_from_sorted_blocks_and_the_rest_are_still_found(tx):

@@ -62,5 +62,5 @@ def test_replies_are_the_same_without_reading_ahead(busy_team, monkeypatch):
 
 def test_replies_are_the_same_when_every_list_counts_as_long(busy_team, monkeypatch):
     whole = replies(busy_team)
-    monkeypatch.setattr(keyword_search, "LONGEST_LIST", 0)
+    monkeypatch.setattr(keyword_search, "LONGEST_READ", 0)
     assert replies(busy_team) == whole

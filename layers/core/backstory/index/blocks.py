@@ -94,11 +94,15 @@ def join(tx: Transaction) -> None:
     _insert(tx, blocks, folded=True)
 
 
-def pieces_with(tx: Transaction, terms: Sequence[str], versions: Iterable[int]) -> list[Block]:
-    """Return, for each term, postings that include all those of these versions. Some may come twice."""
-    return tx.rows(
-        Block, _PIECES, terms=terms, versions=Bigints(sorted(versions)), size=POSTINGS_IN_PIECE * POSTING.itemsize
-    )
+def pieces_with(tx: Transaction, terms: Sequence[str], versions: Iterable[int]) -> Iterator[tuple[str, bytes]]:
+    """Yield each term with postings that include all those of these versions."""
+    size = POSTINGS_IN_PIECE * POSTING.itemsize
+    with tx.together(probing=True):
+        read = tx.rows_later(Block, _PIECES, terms=terms, versions=Bigints(sorted(versions)), size=size)
+    for block in read():
+        found = postings.unpack(block.packed)
+        _, firsts = np.unique(found["place"], return_index=True)  # a piece comes once for each version in it
+        yield block.term, found.take(firsts).tobytes()
 
 
 def take_out(tx: Transaction, terms: Sequence[str], versions: Iterable[int]) -> list[Block]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from backstory.index.postings import POSTING, SECTION_BITS, TITLE_WEIGHT, Postings, unpack, versions_of
+from backstory.index.postings import POSTING, SECTION_BITS, TITLE_WEIGHT, Postings, VersionFilter, unpack, versions_of
 
 # The textbook values.
 _K1 = 1.2  # how slowly a term that is repeated in a text stops adding to its score
@@ -16,7 +16,6 @@ _B = 0.75  # how much a text's length counts against it
 _K3 = 8  # as _K1, for a term that is repeated in the question
 
 _MOST_WITH_TIES = 4  # times as many as were asked for
-_LAST_BITS = 0xFFFF
 
 
 class TermPostings(NamedTuple):
@@ -83,14 +82,11 @@ class Matches:
         held: dict[int, set[str]] = {version: set() for version in versions}
         if not held:
             return held
-        # A common term has thousands of holders. A table of the wanted ids' last bits rules nearly all out at once.
-        may_be_wanted = np.zeros(_LAST_BITS + 1, bool)
-        may_be_wanted[np.array(versions, np.int64) & _LAST_BITS] = True
+        wanted = VersionFilter(versions)
         for term, postings in self.postings.items():
-            holders = versions_of(postings[postings["in_title"] > 0] if in_title else postings)
-            for version in holders[may_be_wanted[holders & _LAST_BITS]].tolist():
-                if version in held:
-                    held[version].add(term)
+            own = wanted.of(postings)
+            for version in versions_of(own[own["in_title"] > 0] if in_title else own).tolist():
+                held[version].add(term)
         return held
 
 

@@ -1,8 +1,9 @@
 """A search of the keyword index that skips what cannot win, by the method known as MaxScore.
 
-The lists of the rarer terms are read whole, and give the contenders. A common term weighs little and has a long list,
-so only the pieces that hold the contenders are fetched. If a version beyond the contenders could still be among the
-best, more lists are read whole. Every score that is given out is exact.
+The lists of the rarer terms are scored, and give the contenders. A common term weighs little and has a long list, so
+only the contenders' postings are picked out of it. The longest lists stay in the database, which sends just the pieces
+that hold those. If a version beyond the contenders could still be among the best, more lists are scored.
+Every score that is given out is exact.
 """
 
 from collections import Counter
@@ -14,9 +15,12 @@ from backstory.db import Later, Transaction
 from backstory.index import blocks, bm25, keywords, postings
 from backstory.index.bm25 import Matches, TermPostings
 
-LONGEST_LIST = 20_000  # postings; to fetch pieces of a shorter list costs more than reading it all
-_SURELY_BEST = 10  # so many of the best are exactly those that reading every list would give
-_CONTENDERS_FOR_EACH = 2  # of the versions that are asked for
+# In postings. Up to each, doing the whole costs less than picking out what is needed.
+LONGEST_SCORED = 24_000  # of the lists together
+LONGEST_READ = 80_000  # of one list
+
+_SURELY_BEST = 10  # so many of the best are exactly those that scoring every list would give
+_CONTENDERS_FOR_EACH = 3  # of the versions that are asked for
 
 
 class KeywordSearch:
@@ -26,27 +30,22 @@ class KeywordSearch:
         self._tx = tx
         self._times_asked = Counter(query_terms)
         self._lists = {each.term: each for each in found}
-        self._by_whole_lists = self._score(self._lists.values())
+        self.rarity = {term: bm25.rarity_of(each.holding, each.sections) for term, each in self._lists.items()}
+        self._skipped = _beyond(LONGEST_SCORED, self._lists)  # the rarest first
+        self._by_scored_lists = self._score_lists()
         self._looked_up: set[int] = set()
-        self._of_looked_up: dict[str, bytes] = dict.fromkeys(self._lists, b"")  # their postings, by term
-        self._exact = self._score(())
-
-    @property
-    def rarity(self) -> Mapping[str, float]:
-        """Return the inverse document frequency of every term asked, found or not."""
-        return self._by_whole_lists.rarity
+        self._of_looked_up = dict.fromkeys(self._lists, b"")  # their postings, by term
+        self._exact = bm25.score([], {})
 
     def best(self, count: int) -> list[int]:
         """Return about `count` versions that score highest, in the order of their ids."""
         wanted = _CONTENDERS_FOR_EACH * count
-        self._read_whole([each for each in self._unread() if each.holding < wanted * blocks.POSTINGS_IN_PIECE])
-        while unread := self._unread():
-            contenders = self._by_whole_lists.best(wanted)
-            scored = self._covering(contenders)
-            if self._none_is_missed(scored, contenders, unread):
-                return scored.best(count)
-            self._read_whole(unread[: max(len(unread) // 2, 1)])
-        return self._by_whole_lists.best(count)
+        while self._skipped:
+            contenders = self._by_scored_lists.best(wanted)
+            if len(contenders) >= count and self._none_is_missed(contenders):
+                return self._exact.best(count)
+            self._stop_skipping(max(len(self._skipped) // 2, 1))
+        return self._by_scored_lists.best(count)
 
     def scores_of(self, versions: Sequence[int]) -> list[float]:
         """Return the score of each version, which is 0 for one that did not match."""
@@ -61,58 +60,67 @@ class KeywordSearch:
         return self._covering(())
 
     def whole(self) -> Matches:
-        """Read every list, and return all the matches."""
-        self._read_whole(self._unread())
-        return self._by_whole_lists
+        """Score every list, and return all the matches."""
+        if self._skipped:
+            self._stop_skipping(len(self._skipped))
+        return self._by_scored_lists
 
-    def _unread(self) -> list[TermPostings]:
-        """Return the terms whose lists have not been read, the rarest first."""
-        return sorted((each for each in self._lists.values() if not each.is_whole), key=lambda each: each.holding)
+    def _stop_skipping(self, count: int) -> None:
+        """Score the lists of so many more terms, the rarest first."""
+        if unread := self._unread(self._skipped[:count]):
+            self._lists |= {each.term: each for each in keywords.read(self._tx, unread)()}
+        del self._skipped[:count]
+        self._by_scored_lists = self._score_lists()
 
-    def _read_whole(self, unread: Sequence[TermPostings]) -> None:
-        if not unread:
-            return
-        found = {each.term: each for each in keywords.read(self._tx, [each.term for each in unread])()}
-        for each in unread:  # the index may have been emptied meanwhile
-            self._lists[each.term] = found.get(each.term, each._replace(holding=0))
-        self._by_whole_lists = self._score(self._lists.values())
+    def _unread(self, terms: Sequence[str]) -> list[str]:
+        return [term for term in terms if not self._lists[term].is_whole]
 
-    def _none_is_missed(self, scored: Matches, contenders: Sequence[int], unread: Sequence[TermPostings]) -> bool:
+    def _score_lists(self) -> Matches:
+        return bm25.score([each for each in self._lists.values() if each.term not in self._skipped], self._times_asked)
+
+    def _none_is_missed(self, contenders: Sequence[int]) -> bool:
         """Say whether every version beyond the contenders must score less than the surely best."""
-        if len(scored.scores) < _SURELY_BEST:
-            return False
-        to_beat = np.partition(scored.scores, -_SURELY_BEST)[-_SURELY_BEST]
-        are_all_contenders = len(contenders) == len(self._by_whole_lists.versions)
-        most_by_read = 0 if are_all_contenders else min(self._by_whole_lists.scores_of(contenders))
-        most_by_unread = sum(each.weight(self._times_asked[each.term]) for each in unread)
-        return bool(most_by_read + most_by_unread <= to_beat)
+        scores = np.sort(self._covering(contenders).scores)
+        to_beat = scores[-_SURELY_BEST:].min()
+        are_all_contenders = len(contenders) == len(self._by_scored_lists.versions)
+        most_by_scored = 0 if are_all_contenders else min(self._by_scored_lists.scores_of(contenders))
+        most_by_skipped = sum(self._lists[term].weight(self._times_asked[term]) for term in self._skipped)
+        return bool(most_by_scored + most_by_skipped <= to_beat)
 
     def _covering(self, versions: Sequence[int]) -> Matches:
         """Return matches that are exact for these versions."""
-        unread = [each.term for each in self._unread()]
-        if not unread:
-            return self._by_whole_lists
+        if not self._skipped:
+            return self._by_scored_lists
         if new := list(set(versions) - self._looked_up):
-            self._look_up(new, unread)
+            self._look_up(new)
         return self._exact
 
-    def _look_up(self, versions: Sequence[int], unread: Sequence[str]) -> None:
+    def _look_up(self, versions: Sequence[int]) -> None:
         """Find these versions' postings of every term, and score again all that has been looked up."""
-        pieces = {piece.term: piece.packed for piece in blocks.pieces_with(self._tx, unread, versions)}
+        unread = self._unread(self._skipped)
+        pieces = dict(blocks.pieces_with(self._tx, unread, versions)) if unread else {}
+        wanted = postings.VersionFilter(versions)
         for term, each in self._lists.items():
-            own = postings.of_versions(postings.unpack(pieces.get(term, each.packed)), versions)
-            _, firsts = np.unique(own["place"], return_index=True)
-            self._of_looked_up[term] += own[firsts].tobytes()
+            self._of_looked_up[term] += wanted.of(postings.unpack(pieces.get(term, each.packed))).tobytes()
         self._looked_up.update(versions)
-        self._exact = self._score(each._replace(packed=self._of_looked_up[term]) for term, each in self._lists.items())
+        narrowed = [each._replace(packed=self._of_looked_up[term]) for term, each in self._lists.items()]
+        self._exact = bm25.score(narrowed, self._times_asked)
 
-    def _score(self, lists: Iterable[TermPostings]) -> Matches:
-        return bm25.score(list(lists), self._times_asked)
+
+def _beyond(most_postings: int, lists: Mapping[str, TermPostings]) -> list[str]:
+    """Return the terms that are left, the rarest first, once the rarest have been taken up to so many postings."""
+    left = []
+    total = 0
+    for each in sorted(lists.values(), key=lambda each: each.holding):
+        total += each.holding
+        if total > most_postings or not each.is_whole:
+            left.append(each.term)
+    return left
 
 
 def shorter_lists(tx: Transaction, query_terms: Sequence[str]) -> Later[list[TermPostings]]:
     """Queue the reading that a `KeywordSearch` starts from. Its caller must still check access and currency."""
-    return keywords.read(tx, searched_terms(query_terms), longest=LONGEST_LIST)
+    return keywords.read(tx, searched_terms(query_terms), longest=LONGEST_READ)
 
 
 def searched_terms(query_terms: Sequence[str]) -> list[str]:

@@ -111,13 +111,21 @@ def versions_of(postings: Postings) -> NDArray[np.int64]:
     return versions
 
 
-def of_versions(postings: Postings, versions: Sequence[int]) -> Postings:
-    """Return the postings of only these versions."""
-    # A common term has thousands of holders. A table of the wanted ids' last bits rules nearly all out at once.
-    may_be_wanted = np.zeros(_LAST_BITS + 1, bool)
-    may_be_wanted[np.array(versions, np.int64) & _LAST_BITS] = True
-    likely = postings[may_be_wanted[versions_of(postings) & _LAST_BITS]]
-    return likely[np.isin(versions_of(likely), versions)]
+class VersionFilter:
+    """Picks a few versions' postings out of long lists."""
+
+    def __init__(self, versions: Sequence[int]) -> None:
+        self._versions = np.sort(np.array(versions, np.int64))
+        # A table of the wanted ids' last bits rules nearly all others out at once.
+        self._may_be_wanted = np.zeros(_LAST_BITS + 1, bool)
+        self._may_be_wanted[self._versions & _LAST_BITS] = True
+
+    def of(self, postings: Postings) -> Postings:
+        """Return the wanted versions' postings."""
+        likely = postings.take(np.flatnonzero(self._may_be_wanted.take(versions_of(postings) & _LAST_BITS)))
+        versions = versions_of(likely)
+        nearest = self._versions.take(self._versions.searchsorted(versions), mode="clip")
+        return likely[nearest == versions]
 
 
 def without(packed: bytes, versions: Sequence[int]) -> bytes:
