@@ -22,7 +22,7 @@ from benchmarks.server import deliver, serving, settle
 from tests.support.generated import issue_payload
 
 _BATCH = 250
-_SECONDS_APART = 0.1
+_SECONDS_APART = 0.2
 _SECONDS_IDLE = 10
 
 
