@@ -18,7 +18,7 @@ from benchmarks.corpus import Event
 from benchmarks.deployment import deployment, record, seconds, workspace
 
 # By name: how many events come at once, and how many times. Topics and duplicates are worked out after each.
-_ARRIVALS = {"One at a time": (1, 40), "In imports of 250": (250, 2)}
+_ARRIVALS = {"One at a time": (1, 60), "In imports of 250": (250, 4)}
 
 
 def new_events(history: Sequence[Event], number: int) -> list[Event]:
