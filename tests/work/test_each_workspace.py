@@ -10,7 +10,9 @@ from backstory.work import each_workspace, enrichment_queue
 from backstory.work.each_workspace import Due, in_each_workspace
 from tests.support.team import event
 
-ACROSS_WORKSPACES = ["profiles", "summaries", "interpret", "digests", "tasks", "retention", "silence", "pull-checks"]
+ACROSS_WORKSPACES = [
+    *("profiles", "summaries", "interpret", "digests", "tasks", "retention", "silence", "pull-checks", "links"),
+]
 
 
 def due(*workspace_ids):
