@@ -132,7 +132,7 @@ def leave_work_waiting(team):
     """Leave an item that is not enriched, with a vector that was paid for before the embedder stopped."""
     title = "The scanner jams on thick paper"
     team.send(event("done", "Order toner"))
-    team.send(event("waiting", title), settle=False)
+    team.send(event("waiting", title, actor="Not Grouped"), settle=False)
     ((workspace_id, *ids),) = team.rows(
         "select workspace_id, id, version_id from observations where source_id = 'waiting'"
     )
