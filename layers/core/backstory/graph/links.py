@@ -140,6 +140,13 @@ def _one_way(one: UUID, type_: str, other: UUID) -> tuple[UUID, str, UUID]:
     return one, type_, other
 
 
+# The pairs of projects that have had the same name, as when one repository was read in two ways.
+_NAMESAKES = """
+    select one, other from (
+        select array_agg(project_id) as ids from project_names where workspace_id = %(workspace)s
+        group by lower(name) having count(*) > 1
+    ) named, unnest(ids) one, unnest(ids) other
+"""
 # The four branches are the links by handle from and to an item, and then those by id.
 # `offset 0` holds the planner to this order, in which each step is a few index probes.
 _LINKS = """
@@ -167,12 +174,18 @@ _LINKS = """
         where workspace_id = %(workspace)s and target_id = own.id
     ) edge (id, type, outward, handle, cited, scope)
     cross join lateral (select * from observations o where o.id = edge.id and {selected} limit 1) o
-    where {where} and o.id <> own.id and (edge.handle is null or cites(
-        %(workspace)s, edge.handle, edge.cited, edge.scope,
-        case when edge.outward then own.project_id else o.project_id end,
-        case when edge.outward then o.project_id else own.project_id end
-    ))
+    where {where} and o.id <> own.id and case
+        when edge.handle is null then true
+        -- Every repository has its own #12, and `cites` is slow to rule each of them out.
+        when edge.handle like '#%%' and edge.cited = '' and o.project_id <> own.project_id
+            and (o.project_id, own.project_id) not in ({namesakes}) then false
+        else cites(
+            %(workspace)s, edge.handle, edge.cited, edge.scope,
+            case when edge.outward then own.project_id else o.project_id end,
+            case when edge.outward then o.project_id else own.project_id end
+        )
+    end
     order by 1, 3, 5 limit %(most)s
 """
-_OF_THREADS = compose(_LINKS, ids=handoff.IDS, own="o.thread_id", where="o.thread_id <> own.thread_id")
-_OF_ITEMS = compose(_LINKS, ids=handoff.IDS, own="o.id", where="edge.type = any(%(types)s)")
+_OF_THREADS = compose(_LINKS, ids=handoff.IDS, namesakes=_NAMESAKES, own="o.thread_id", where="o.thread_id <> own.thread_id")
+_OF_ITEMS = compose(_LINKS, ids=handoff.IDS, namesakes=_NAMESAKES, own="o.id", where="edge.type = any(%(types)s)")
