@@ -1,4 +1,7 @@
-"""Learns the local judge's weights, after scoring each set with weights that were learned from the others."""
+"""Learns the local judge's weights, after scoring each set with weights that were learned from the others.
+
+`changelog_set` makes more sets to learn from.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -11,11 +14,12 @@ import numpy as np
 from backstory.recall.ranking import features, judge
 from benchmarks.labelled import LabelledSet, labelled_sets
 
-# Learning starts from these and is held near them: three sets are too few to tell a team's habits from the rule.
+# Learning starts from these and is held near them: a few sets are too few to tell a team's habits from the rule.
 PRIOR = {
     "keyword.score": 4,
     "keyword.coverage": 2,
     "keyword.line": 2,
+    "keyword.focus": 0,
     "keyword.titles": 3,
     "semantic.best": 3,
     "semantic.content": 1,
@@ -25,9 +29,11 @@ PRIOR = {
     "temporal.company": 1,
     "temporal.origin": 0.5,
     "kind.side_work": -0.5,
+    "kind.only_tests": 0,
+    "kind.same_work": 0,
     "kind.whole": 0.5,
 }
-_HELD = 0.03
+_HELD = 0.015
 
 Example = tuple[Any, Any]  # candidates by features, and which are relevant
 

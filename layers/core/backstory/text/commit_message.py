@@ -43,6 +43,18 @@ def without_trailers(body: str) -> str:
     return _TRAILER.sub("", body).strip()
 
 
+def is_trailer(line: str) -> bool:
+    """Say whether a line is a sign-off or the like."""
+    return _TRAILER.match(line) is not None
+
+
+def merged_title(title: str, body: str) -> str | None:
+    """Return the title of the pull request that a commit merged, which GitHub puts first in the body, if any."""
+    if not _MERGE.match(title):
+        return None
+    return body.partition("\n")[0].strip() or None
+
+
 def headline(title: str, body: str) -> str:
     """Return the title to show. For a merge commit it is the pull request's own, the first line of the body."""
     merge = _MERGE.match(title)
