@@ -60,20 +60,24 @@ def examples(labelled: LabelledSet) -> list[Example]:
     return found
 
 
-def learn(taught: Sequence[Example]) -> Mapping[str, float]:
-    """Newton's method on the likelihood that a softmax over the candidates gives the relevant ones."""
+def learn(sets: Sequence[Sequence[Example]]) -> Mapping[str, float]:
+    """Fit the weights by Newton's method, so that a softmax over the candidates gives the relevant ones.
+
+    Each set counts alike, or the many entries of changelogs would drown the few pasted reports.
+    """
+    taught = [(rows, relevant, 1 / len(each) / len(sets)) for each in sets for rows, relevant in each]
     prior = np.array(list(PRIOR.values()), float)
     weights = prior.copy()
     for _ in range(10):
         gradient = _HELD * (weights - prior)
         curvature = _HELD * np.eye(len(prior))
-        for rows, relevant in taught:
+        for rows, relevant, share in taught:
             chances = np.exp((scores := rows @ weights) - scores.max())
             chances /= chances.sum()
             wanted = np.sqrt(chances * relevant)
             mean = chances @ rows
-            gradient += (mean - wanted @ rows / wanted.sum()) / len(taught)
-            curvature += ((rows.T * chances) @ rows - np.outer(mean, mean)) / len(taught)
+            gradient += share * (mean - wanted @ rows / wanted.sum())
+            curvature += share * ((rows.T * chances) @ rows - np.outer(mean, mean))
         step = np.linalg.solve(curvature, gradient)
         weights -= step / max(1, float(np.linalg.norm(step)))
     return dict(zip(PRIOR, weights.round(2).tolist(), strict=True))
@@ -83,8 +87,8 @@ if __name__ == "__main__":
     with labelled_sets(__doc__) as sets:
         by_set = {each.name: examples(each) for each in sets}
         for each in sets:
-            unseen = learn([one for name, taught in by_set.items() if name != each.name for one in taught])
+            unseen = learn([taught for name, taught in by_set.items() if name != each.name])
             with patch.object(judge, "learned_weights", return_value=unseen):
                 print(f"{each.name}: {each.score(each.questions):.3f} with weights from the other sets", flush=True)
-        learned = learn([one for taught in by_set.values() for one in taught])
+        learned = learn(list(by_set.values()))
         Path(judge.__file__).with_suffix(".json").write_text(json.dumps(learned, indent=2) + "\n")

@@ -73,8 +73,8 @@ def has_self_sufficient_hit(pool: Pool) -> bool:
 
 
 def _is_sign_of_any_match(feature: str) -> bool:
-    """Say whether every question has this feature. Those on titles count only for a pasted report."""
-    return feature.startswith(("keyword", "semantic")) and "titles" not in feature
+    """Say whether every question has this feature. Titles count only for a pasted report, and focus for no report."""
+    return feature.startswith(("keyword", "semantic")) and not feature.endswith(("titles", "focus"))
 
 
 def _shares_of_question(pool: Pool, hits: Sequence[Hit]) -> tuple[float, float]:
