@@ -9,8 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import count
 from multiprocessing import get_context
-from multiprocessing.synchronize import Event as Signal
 from pathlib import Path
+from threading import Event as Signal
 
 import httpx2
 
