@@ -124,7 +124,7 @@ def main() -> None:
         versions, similarities = nearest_of_all(owner, space, embedded)
 
         def results(question: str) -> set[object]:
-            request = SearchRequest(query=question, plan=Plan(operation="search", text=question))
+            request = SearchRequest(plan=Plan(operation="search", text=question))
             return {result.id for result in search(services, caller, request).results}
 
         recalls: dict[str, list[float]] = {"by meaning": [], "by keyword": [], "of the whole search": []}

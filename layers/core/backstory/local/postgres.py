@@ -27,10 +27,12 @@ from backstory.local.home import Home
 
 _OWNER = "backstory"
 _PATIENCE_SECONDS = 120  # recovery after a crash in a large import
+_MEGABYTES_OF_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**20
 _SETTINGS = {
     "listen_addresses": "127.0.0.1",
     "unix_socket_directories": "",
-    "shared_buffers": "512MB",
+    # A large workspace's vector graph must fit. Buffers that are never used take no memory.
+    "shared_buffers": f"{_MEGABYTES_OF_MEMORY // 4}MB",
     "work_mem": "16MB",
     "max_wal_size": "2GB",
     "log_min_error_statement": "panic",  # statements hold users' text
