@@ -59,7 +59,7 @@ class ExampleNames:
     def people(self, first_words: Sequence[str]) -> Collection[str]:
         return [name for name in self.known_people if name.partition(" ")[0] in first_words]
 
-    def projects(self) -> Collection[str]:
+    def projects(self, within: str | None = None) -> Collection[str]:
         return self.known_projects
 
     def is_path(self, word: str) -> bool:

@@ -187,5 +187,7 @@ _LINKS = """
     end
     order by 1, 3, 5 limit %(most)s
 """
-_OF_THREADS = compose(_LINKS, ids=handoff.IDS, namesakes=_NAMESAKES, own="o.thread_id", where="o.thread_id <> own.thread_id")
+_OF_THREADS = compose(
+    _LINKS, ids=handoff.IDS, namesakes=_NAMESAKES, own="o.thread_id", where="o.thread_id <> own.thread_id"
+)
 _OF_ITEMS = compose(_LINKS, ids=handoff.IDS, namesakes=_NAMESAKES, own="o.id", where="edge.type = any(%(types)s)")

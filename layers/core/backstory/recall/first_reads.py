@@ -7,7 +7,6 @@ from backstory.db import Transaction
 from backstory.index import overview
 from backstory.index.overview import Overview
 from backstory.recall.parse import read as parser
-from backstory.recall.parse import spans
 from backstory.recall.request import SearchRequest
 from backstory.recall.stored_names import StoredNames
 from backstory.store.selection import Selection
@@ -36,7 +35,7 @@ def read(
         return FirstReads(names, None)
     with tx.together(probing=True):
         require_key = key_check.queue(tx) if key_check else None
-        keep_names = names.look_up_later(spans.possible_names(question)) if is_parsed else None
+        keep_names = names.look_up_later(question) if is_parsed else None
         read_overview = overview.read(tx, readable, terms(question)) if may_be_ranked else None
     if require_key:
         require_key()

@@ -86,16 +86,24 @@ def projects(tx: Transaction, selection: Selection, *, whole_names: bool = False
     return projects_later(tx, selection, whole_names=whole_names)()
 
 
-def projects_later(tx: Transaction, selection: Selection, *, whole_names: bool = False) -> Later[dict[str, list[UUID]]]:
-    """Queue `projects` inside `Transaction.together`."""
+def projects_later(
+    tx: Transaction, selection: Selection, *, whole_names: bool = False, within: str | None = None
+) -> Later[dict[str, list[UUID]]]:
+    """Queue `projects` inside `Transaction.together`.
+
+    Each project costs a look-up. Given a folded text, those that are plainly not named `within` it are left out.
+    """
     statement = """
         select project_id, name from project_names p where workspace_id = %(workspace)s and (
+            %(within)s::text is null or octet_length(name) > length(name)  -- only ASCII is folded by `lower`
+            or position(lower(split_part(name, '/', -1) collate "C") in %(within)s) > 0
+        ) and (
             -- Only the index of projects gives this order. Given an equality, Postgres may scan the workspace instead.
             select true from observations o where o.project_id between p.project_id and p.project_id and {readable}
             order by o.project_id, o.occurred_at limit 1
         )
     """
-    rows = selection.rows_later(tx, _ProjectName, statement)
+    rows = selection.rows_later(tx, _ProjectName, statement, within=within)
     return lambda: _by_spelling(rows(), whole_names=whole_names)
 
 

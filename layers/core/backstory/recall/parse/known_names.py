@@ -12,8 +12,8 @@ class KnownNames(Calendar, Protocol):
     def people(self, first_words: Sequence[str]) -> Collection[str]:
         """Return each name, login and address that is one of these words, or has one as its first word."""
 
-    def projects(self) -> Collection[str]:
-        """Return the projects' names, with and without their owners."""
+    def projects(self, within: str | None = None) -> Collection[str]:
+        """Return the projects' names, with and without their owners. Those not `within` a text may be left out."""
 
     def is_path(self, word: str) -> bool:
         """Say whether anything has changed in a file or folder of this name."""

@@ -73,7 +73,7 @@ def mark(text: str, now: datetime, known: KnownNames, speller: Speller) -> list[
     text = tokens.plain_quotes(text)
     people = [name.removesuffix("[bot]") for name in known.people(possible_names(text))]
     first_names = {name.partition(" ")[0].rstrip(".") for name in people}
-    projects = known.projects()
+    projects = known.projects(within=text)
 
     spans: list[Token] = []
     for span in _spans(text, now, known, people, projects):
