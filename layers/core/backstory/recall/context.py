@@ -13,7 +13,7 @@ from backstory.history.trace import DeploymentStatus
 from backstory.index.overview import Overview
 from backstory.recall.compile import selecting
 from backstory.recall.compile.names import ResolvedNames
-from backstory.recall.plan.filters import InProject
+from backstory.recall.plan.filters import Did, InProject, OfKind, conjuncts
 from backstory.recall.plan.model import Plan
 from backstory.recall.plan.wording import PlanWording
 from backstory.recall.reply import GroupValue, PersonResult, Result, StateResult, Step, Value
@@ -72,6 +72,14 @@ class SearchContext:
         named = [name for each in self.plan.required(InProject) for name in each.project]
         ids = [id_ for name in named for id_ in self.names.projects[name]]
         return replace(self.filtered.unfiltered, projects=ids or self.filtered.projects)
+
+    @property
+    def is_broad(self) -> bool:
+        """Tell whether only kinds, verbs and times narrow the question, so that an index in order of time suits it."""
+        if self.filtered.is_filtered or self.plan.in_groups:
+            return False
+        filters = conjuncts(self.plan.where)
+        return all(isinstance(each, OfKind) or (isinstance(each, Did) and not each.by) for each in filters)
 
     @property
     def words(self) -> PlanWording:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from backstory.db import Transaction, compose
+from backstory.store import scans
 from backstory.store.selection import Selection
 
 Place = tuple[int, datetime, UUID]  # where a page ended: the tier, time and key of its last entry
@@ -41,6 +42,16 @@ _WITHOUT_REPEATS = {
     "items": "coalesce(sum(count), 0)::bigint",
     "acts": "listed",
 }
+_TALLY = """
+    select o.kind, count(*) as items, max(o.occurred_at) as newest from {entries}
+    group by kind order by items desc, kind
+"""
+_PAGE_FROM_THE_INDEX = """
+    select 0 as tier, o.id as key, o.id, o.thread_id, o.kind, o.occurred_at as at, null::text as verb from {entries}
+        and o.kind = any(%(listed_kinds)s) and o.occurred_at <= %(newest)s
+        and (%(key)s::uuid is null or (0, o.occurred_at, o.id) < (%(tier)s::int, %(at)s::timestamptz, %(key)s))
+    order by o.occurred_at desc, o.id desc limit %(limit)s
+"""
 
 
 class ListEntry(NamedTuple):
@@ -80,6 +91,12 @@ class DoerCount(NamedTuple):
     count: int  # type: ignore[assignment]  # it hides the tuple's method
 
 
+class _OfKind(NamedTuple):
+    kind: str
+    items: int
+    newest: datetime
+
+
 class _PageRow(NamedTuple):
     """An entry with the tally. Where `id` is None, so is all before `groups`."""
 
@@ -114,6 +131,32 @@ def read(tx: Transaction, selection: Selection, *, grouped: bool, after: Place |
     ]
     tally = [Group(verb, kind, count) for verb, kind, count in rows[0].groups or ()]
     return Listing(entries[:limit], tally, more=len(entries) > limit, total=rows[0].lines, items=rows[0].items)
+
+
+def read_broad(tx: Transaction, selection: Selection, *, after: Place | None, limit: int) -> Listing:
+    """Return a page as `read` does without grouping, for a selection of nothing but kinds and times.
+
+    It counts the items without keeping them, and then walks an index for the page. With any other filter, the walk
+    could pass every item again.
+    """
+    kinds = scans.rows(tx, selection, _OfKind, _TALLY)
+    if not kinds:
+        return Listing([], [], more=False)
+    tier, at, key = after or (None, None, None)
+    entries = selection.rows(
+        tx,
+        ListEntry,
+        _PAGE_FROM_THE_INDEX,
+        listed_kinds=[each.kind for each in kinds],
+        newest=max(each.newest for each in kinds),
+        tier=tier,
+        at=at,
+        key=key,
+        limit=limit + 1,
+    )
+    tally = [Group(None, each.kind, each.items) for each in kinds]
+    total = sum(each.items for each in kinds)
+    return Listing(entries[:limit], tally, more=len(entries) > limit, total=total, items=total)
 
 
 def doers(tx: Transaction, selection: Selection) -> list[DoerCount]:

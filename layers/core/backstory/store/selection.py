@@ -79,8 +79,9 @@ _IS_TOUCHED = compose(
     """,
     touches=_TOUCHES_OF_ONE_PATH,
 )
+# A past status is costly to look up, and the second half alone finds all that was open.
 IN_STATUSES = """(
-    {status} = any({statuses})
+    (%(as_of)s::timestamptz is null or {statuses} <> array['open']) and {status} = any({statuses})
     or 'open' = any({statuses}) and {status} <> all(%(ended)s)
         and (%(as_of)s::timestamptz is not null or coalesce(o.details ->> 'stage', '') <> all(%(ended)s))
 )"""

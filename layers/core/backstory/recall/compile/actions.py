@@ -57,11 +57,18 @@ _REACHED = """
         and {is_no_repeat}
 """
 _DIFFERS_FROM_THE_LAST = compose(
-    "value is distinct from (select value from {others} and at < t.at order by at desc, tiebreak desc limit 1)",
+    """not exists (
+        select from transitions same
+        where workspace_id = t.workspace_id and observation_id = t.observation_id and type = 'status'
+            and value = t.value and at < t.at and not exists (
+                select from {others} and at < t.at
+                    and (at, tiebreak, value collate "C") > (same.at, same.tiebreak, same.value)
+            )
+    )""",
     others=_OTHER_CHANGES,
 )
 # A merge cannot be undone, so this cheaper test does for it.
-_IS_THE_FIRST = compose("not exists (select from {others} and value = t.value and at < t.at)", others=_OTHER_CHANGES)
+_IS_THE_FIRST = compose("not exists (select from {others} and value = 'merged' and at < t.at)", others=_OTHER_CHANGES)
 _STILL_STANDS = compose(
     """not exists (
         select from {others} and (at, tiebreak) > (t.at, t.tiebreak)

@@ -23,10 +23,7 @@ from backstory.text.tokenize import terms
 REPLY_KINDS = frozenset(("comment", "review", "message"))
 _PARTS_OF_THREADS = REPLY_KINDS | {"commit"}
 
-# The index on activity finds one person's items, and the column on the item then leaves out what they co-authored.
-_IS_WRITTEN_BY = """o.author_id = any({doers}) and exists (
-    select from activity where workspace_id = o.workspace_id and observation_id = o.id and identity_id = any({doers})
-)"""
+_IS_WRITTEN_BY = "o.author_id = any({doers})"  # which leaves out what they co-authored
 _HAS_LANDED = compose("({commit} or o.kind = 'pull_request' and o.status = 'merged')", commit=commit_sql.HAS_LANDED)
 # A commit of a pull request lands when that is merged.
 _LANDED_AT = """case when o.kind = 'commit' and o.thread_id = o.id then o.occurred_at else (

@@ -44,6 +44,24 @@ _ENDS: dict[Measure, str] = {
     "time_to_first_reply": compose(_FIRST_BY_ANOTHER_PERSON, only=""),
     "time_open": compose("case when o.status is not null then coalesce({ended}, %(asked_at)s) end", ended=_ENDED_AT),
 }
+_DAYS = "(extract(epoch from {end} - o.occurred_at) / 86400)::float8"
+_KINDS_OF_REPLIES: dict[Measure, str] = {
+    "time_to_first_review": "'review'",
+    "time_to_first_reply": "'comment', 'review', 'message'",
+}
+_UNTIL_FIRST_REPLY = compose(
+    """
+    select o.id, o.key, {days} as measured
+    from (select o.id, o.author_id, o.occurred_at, {key} as key from {entries}) o left join (
+        select * from {seen} reply where reply.kind in ({kinds}) and not exists (
+            select from who where workspace_id = %(workspace)s and identity_id = reply.author_id and is_bot
+        )
+    ) reply on reply.thread_id = o.id and reply.id <> o.id and reply.author_id is distinct from o.author_id
+    group by o.id, o.occurred_at, o.key
+    """,
+    days=compose(_DAYS, end="min(reply.occurred_at)"),
+    seen=SEEN,
+)
 
 REPLY_COUNT = compose("(select count(*) {replies})", replies=_REPLIES)
 LAST_ACTIVITY = compose(
@@ -62,4 +80,13 @@ def days(measure: Measure) -> str:
 
     The statement must give the present as the parameter `asked_at`.
     """
-    return compose("(extract(epoch from {end} - o.occurred_at) / 86400)::float8", end=_ENDS[measure])
+    return compose(_DAYS, end=_ENDS[measure])
+
+
+def days_by_joining(measure: Measure) -> str | None:
+    """Return a query for each selected item's id, {key} and duration, if the duration ends with a reply.
+
+    It gives what `days` does. But as a join, Postgres may read all the replies at once where the items are many.
+    """
+    kinds = _KINDS_OF_REPLIES.get(measure)
+    return kinds and compose(_UNTIL_FIRST_REPLY, kinds=kinds)

@@ -12,7 +12,8 @@ from backstory.recall.compile.conditions import Compiler
 from backstory.recall.compile.values import Values
 from backstory.recall.context import SearchContext
 from backstory.recall.execute import calendar_units
-from backstory.recall.plan.model import TIME_UNITS, GroupBy, Statistic, TimeUnit
+from backstory.recall.plan.model import TIME_UNITS, GroupBy, Plan, Statistic, TimeUnit
+from backstory.store import scans
 
 _STATISTICS: dict[Statistic, str] = {
     "median": "percentile_cont(0.5) within group (order by measured)",
@@ -23,18 +24,36 @@ _STATISTICS: dict[Statistic, str] = {
 _COUNT = "count(*)"
 _IN_ALL_GROUPS = "(select count(*) from (select distinct id from entry) each)"
 _PERCENTAGE = "100 * avg(measured)"
+_SEVERAL_FOR_AN_ITEM = ("assignee", "label", "file", "folder")
 
 _NAME_OF_PROJECT = """(
     select name from project_names where workspace_id = %(workspace)s and project_id = key::uuid
     order by named_at desc, name limit 1
 )"""
 
+_SPAN = "select min({when}) as first, max({when}) as last from {entries}"
+_SPAN_FROM_THE_INDEX = """
+    select (select {when} from {entries} order by 1 limit 1) as first,
+        (select {when} from {entries} order by 1 desc limit 1) as last
+"""
+
 # An item counts once in a group, however often it was acted on.
 _OF_ITEMS = """
-    with entry as materialized (select {distinct} o.id, {key} as key, {measured} as measured from {entries})
+    with entry as materialized ({entry})
     select {label} as key, ({figure})::float8 as value, count(*) as items, count(measured) as measured,
-        {in_all_groups} as in_all_groups, entry.key as stored_key
+        {in_all_groups} as in_all_groups, entry.key::text as stored_key
     from entry where key is not null group by entry.key
+"""
+_ITEM_IN_GROUP = "select {distinct} o.id, {key} as key, {measured} as measured from {entries}"
+# Without the offset, Postgres expects as many months as there are moments, and so no gain from parallel workers.
+# It must be written as a bigint: one that needs a cast is taken for a real offset, which rules workers out.
+_COUNT_OF_EACH_KEY = """
+    with entry as materialized (
+        select key, count(*) as items from (select {key} as key from {entries} offset bigint '0') each group by key
+    )
+    select {label} as key, items::float8 as value, items, 0 as measured,
+        (select sum(items) from entry)::bigint as in_all_groups, entry.key::text as stored_key
+    from entry where key is not null
 """
 # Someone with several names is given by the one under which they did most of this, as git would give them.
 _WITH_PEOPLE = compose(
@@ -82,10 +101,21 @@ _NUMBER_OF_PEOPLE = compose(
     """
     {with_people}
     select {label} as key, count(distinct one)::float8 as value, count(distinct id) as items, 0 as measured,
-        entry.key as stored_key
+        entry.key::text as stored_key
     from entry join person using (doer) where key is not null group by entry.key
     """,
     with_people=_WITH_PEOPLE_OF_ITEMS,
+)
+_NUMBER_OF_AUTHORS = compose(
+    """
+    {with_people}
+    select {label} as key, count(distinct one)::float8 as value, sum(items)::bigint as items, 0 as measured,
+        entry.key::text as stored_key
+    from entry join person using (doer) where key is not null group by entry.key
+    """,
+    with_people=compose(
+        _WITH_PEOPLE, entry="select {key} as key, {doer} as doer, count(*) as items from {entries} group by 1, 2"
+    ),
 )
 
 
@@ -119,20 +149,15 @@ def by_group(context: SearchContext, group_by: GroupBy) -> list[Figure]:
     if group_by in TIME_UNITS:
         return _by_time(context, group_by)
     values = Values("group")
-    if group_by == "person":
-        counts_by_author = context.plan.operation not in ("duration", "share") and not context.selection.activity
-        statement = _COUNT_OF_EACH_AUTHOR if counts_by_author else _OF_EACH_PERSON
-        figures = _figures(context, values, key="''", statement=statement)
-    else:
-        key = groups.key_of_item(context.plan, group_by, values)
-        figures = _figures(context, values, key=key, label=_NAME_OF_PROJECT if group_by == "project" else "key")
+    key = "''" if group_by == "person" else groups.key_of_item(context.plan, group_by, values)
+    figures = _figures(context, values, key=key, group_by=group_by)
     return sorted(figures, key=lambda figure: figure.key)
 
 
 def _by_time(context: SearchContext, unit: TimeUnit) -> list[Figure]:
     """Group by the asker's calendar. A time in which nothing happened is a group too, since it may be the quietest."""
     selection = context.selection
-    (span,) = selection.rows(context.tx, _Span, "select min({when}) as first, max({when}) as last from {entries}")
+    (span,) = selection.rows(context.tx, _Span, _SPAN_FROM_THE_INDEX if context.is_broad else _SPAN)
     if not (span.first and span.last):
         return []
     last = span.last
@@ -140,7 +165,7 @@ def _by_time(context: SearchContext, unit: TimeUnit) -> list[Figure]:
         last = max(last, min(selection.until, context.now) - datetime.resolution)
     starts = calendar_units.starts(unit, selection.since or span.first, last, context.zone)
     values = Values("group")
-    key = compose("width_bucket({when}, {starts}::timestamptz[])::text", starts=values.add(starts))
+    key = compose("width_bucket({when}, {starts}::timestamptz[])", starts=values.add(starts))
     by_number = {figure.key: figure for figure in _figures(context, values, key=key)}
     figures = []
     for number, start in enumerate(starts, 1):
@@ -149,10 +174,9 @@ def _by_time(context: SearchContext, unit: TimeUnit) -> list[Figure]:
     return figures
 
 
-def _figures(
-    context: SearchContext, values: Values, *, key: str, label: str = "key", statement: str | None = None
-) -> Sequence[Figure]:
+def _figures(context: SearchContext, values: Values, *, key: str, group_by: GroupBy | None = None) -> Sequence[Figure]:
     plan = context.plan
+    selection = context.selection
     measured = "null::float8"
     figure = _COUNT
     if plan.operation == "duration":
@@ -162,19 +186,42 @@ def _figures(
         compiler = Compiler(context.tx, plan, context.names, context.now, context.zone, values)
         measured = compose("(({fits}) is true)::int", fits=compiler.condition(plan.part))
         figure = _PERCENTAGE
-    statement = statement or (_NUMBER_OF_PEOPLE if plan.operation == "count_people" else _OF_ITEMS)
-    may_repeat = context.selection.activity is not None or plan.group_by == "folder"
-    in_all_groups = _IN_ALL_GROUPS if plan.group_by else "null::bigint"
-    parts = {"key": key, "label": label, "measured": measured, "figure": figure, "in_all_groups": in_all_groups}
-    return context.selection.rows(
-        context.tx,
-        Figure,
-        compose(statement, distinct="distinct" if may_repeat else "", **parts),
-        asked_at=context.selection.as_of or context.now,
-        left_out=context.names.identity_ids(plan.except_people or ()),
-        with_bots=not plan.except_bots,
-        **values.clause("").values,
+    counts_rows = figure == _COUNT and not selection.activity and group_by not in _SEVERAL_FOR_AN_ITEM
+    statement = compose(
+        _counting(plan, group_by) if counts_rows else _measuring(plan, group_by),
+        distinct="distinct" if selection.activity or group_by == "folder" else "",
+        key=key,
+        label=_NAME_OF_PROJECT if group_by == "project" else "key::text",
+        measured=measured,
+        figure=figure,
+        in_all_groups=_IN_ALL_GROUPS if plan.group_by else "null::bigint",
     )
+    parameters = {
+        "asked_at": selection.as_of or context.now,
+        "left_out": context.names.identity_ids(plan.except_people or ()),
+        "with_bots": not plan.except_bots,
+        **values.clause("").values,
+    }
+    if counts_rows and context.is_broad:
+        return scans.rows(context.tx, selection, Figure, statement, **parameters)
+    return selection.rows(context.tx, Figure, statement, **parameters)
+
+
+def _counting(plan: Plan, group_by: GroupBy | None) -> str:
+    """Return the statement for a count in which each item is one row, so that no item has to be kept."""
+    if group_by == "person":
+        return _COUNT_OF_EACH_AUTHOR
+    return _NUMBER_OF_AUTHORS if plan.operation == "count_people" else _COUNT_OF_EACH_KEY
+
+
+def _measuring(plan: Plan, group_by: GroupBy | None) -> str:
+    """Return the statement for any other figure."""
+    if group_by == "person":
+        return _OF_EACH_PERSON
+    if plan.operation == "count_people":
+        return _NUMBER_OF_PEOPLE
+    joining = measures.days_by_joining(plan.duration_measure) if plan.operation == "duration" else None
+    return compose(_OF_ITEMS, entry=joining or _ITEM_IN_GROUP)
 
 
 def _of_nothing(context: SearchContext, key: str) -> Figure:

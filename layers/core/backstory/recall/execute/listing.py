@@ -55,7 +55,11 @@ def mentioned(result: Result) -> str:
 
 def _read(context: SearchContext, *, grouped: bool) -> Listing:
     request = context.request
-    return lists.read(context.tx, context.selection, grouped=grouped, after=_place(request.cursor), limit=request.limit)
+    selection = context.selection
+    after = _place(request.cursor)
+    if context.is_broad and not (grouped or selection.activity):
+        return lists.read_broad(context.tx, selection, after=after, limit=request.limit)
+    return lists.read(context.tx, selection, grouped=grouped, after=after, limit=request.limit)
 
 
 def _as_answer(context: SearchContext, listing: Listing) -> Answer:

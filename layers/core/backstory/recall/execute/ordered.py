@@ -14,6 +14,7 @@ from backstory.recall.execute import figures, listing
 from backstory.recall.plan.model import Plan
 from backstory.recall.plan.wording import MEASURES
 from backstory.recall.reply import Result
+from backstory.store import scans
 from backstory.text.phrases import capitalised, cite, counted, day, ordinal, uncited
 
 _MOST_TOLD = 10
@@ -31,11 +32,19 @@ _SECONDS = "extract(epoch from {moment})::float8"
 _IDLE_DAYS = compose("extract(epoch from %(asked_at)s - {last})::float8 / 86400", last=measures.LAST_ACTIVITY)
 _IN_ORDER = """
     with entry as materialized (
-        select distinct on (o.id) o.id, o.thread_id, {when} as at, {verb} as verb, ({figure})::float8 as figure
-        from {entries} order by o.id, {when} {direction}
+        select {distinct} o.id, o.thread_id, {when} as at, {verb} as verb, ({figure})::float8 as figure
+        from {entries} {order}
     )
     select *, (select count(figure) from entry) as total from entry where figure is not null
     order by figure {direction}, at {direction}, id offset %(skipped)s limit %(most)s
+"""
+# An item that was acted on several times stands once.
+_OF_ACTIONS = compose(_IN_ORDER, distinct="distinct on (o.id)", order="order by o.id, {when} {direction}")
+_OF_ITEMS = compose(_IN_ORDER, distinct="", order="")
+_FROM_THE_INDEX = """
+    select o.id, o.thread_id, o.occurred_at as at, null::text as verb, {figure} as figure,
+        (select count(*) from {entries}) as total
+    from {entries} order by o.occurred_at {direction}, o.id offset %(skipped)s limit %(most)s
 """
 
 
@@ -84,11 +93,13 @@ def answer(context: SearchContext) -> Answer:
 def in_order(context: SearchContext, start: int, most: int) -> list[Ordered]:
     """Return a stretch of the selected items in the plan's order, counted from the plan's `place`."""
     plan = context.plan
-    statement = compose(_IN_ORDER, figure=_figure(plan), direction="asc" if plan.item_order in _ASCENDING else "desc")
-    asked_at = context.selection.as_of or context.now
-    return context.selection.rows(
-        context.tx, Ordered, statement, skipped=start + _skipped(plan), most=most, asked_at=asked_at
-    )
+    selection = context.selection
+    parts = {"figure": _figure(plan), "direction": "asc" if plan.item_order in _ASCENDING else "desc"}
+    values = {"skipped": start + _skipped(plan), "most": most, "asked_at": selection.as_of or context.now}
+    if context.is_broad and plan.item_order in ("newest", "oldest") and not selection.activity:
+        return scans.rows(context.tx, selection, Ordered, compose(_FROM_THE_INDEX, **parts), **values)
+    statement = compose(_OF_ACTIONS if selection.activity else _OF_ITEMS, **parts)
+    return selection.rows(context.tx, Ordered, statement, **values)
 
 
 def _skipped(plan: Plan) -> int:
