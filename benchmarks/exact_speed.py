@@ -5,10 +5,11 @@ No question is asked twice, unless its kind has no slot to fill. Answers are not
 
 import argparse
 import random
-import statistics
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from backstory.domain.caller import Caller
 from backstory.local.services import LocalServices
@@ -99,10 +100,10 @@ def _timings(services: LocalServices, caller: Caller, questions: Sequence[str]) 
 
 
 def _summary(milliseconds: Sequence[float]) -> str:
-    if len(milliseconds) < 2:
-        return "too few exact answers    "
-    p95 = statistics.quantiles(milliseconds, n=20, method="inclusive")[-1]
-    return f"median {statistics.median(milliseconds):6.1f}  p95 {p95:6.1f}"
+    if not milliseconds:
+        return "no exact answer"
+    median, p95 = np.percentile(milliseconds, [50, 95])
+    return f"median {median:6.1f}  p95 {p95:6.1f}"
 
 
 def _report(services: LocalServices, caller: Caller, slots: Sequence[_Slots], asked: int) -> None:
