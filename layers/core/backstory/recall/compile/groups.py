@@ -33,7 +33,6 @@ _FILES = """(
     select array_agg({part}) from versions, unnest(files) path
     where id = {version} and ({folder} = '' or starts_with(path, {folder}))
 )"""
-_EVERY_FILE = "unnest((select files from versions where id = {version}))"
 # The folder that lies just below {folder}. A file that lies in {folder} itself is counted for that.
 _SUBFOLDER = (
     "coalesce(nullif({folder} || coalesce(substring(substr(path, length({folder}) + 1) from '^[^/]*/'), ''), ''), './')"
@@ -53,10 +52,7 @@ def key_of_item(plan: Plan, group_by: GroupBy, values: Values) -> str:
     """Return the SQL for the keys of the groups that the item `o` is in, by anything but a person or a time."""
     if group_by not in ("file", "folder"):
         return _KEYS[group_by]
-    folder = _folder_asked_about(plan)
-    if group_by == "file" and not folder:
-        return _EVERY_FILE
-    return compose(_KEYS[group_by], folder=compose("{value}::text", value=values.add(folder)))
+    return compose(_KEYS[group_by], folder=compose("{value}::text", value=values.add(_folder_asked_about(plan))))
 
 
 def narrowed(selection: Selection, plan: Plan, names: ResolvedNames, zone: tzinfo) -> Selection:

@@ -55,6 +55,14 @@ _COUNT_OF_EACH_KEY = """
         (select sum(items) from entry)::bigint as in_all_groups, entry.key::text as stored_key
     from entry where key is not null
 """
+_COUNT_OF_EACH_FILE = """
+    with item as materialized (
+        select files from (select {version} as id from {entries}) each join versions using (id) where files <> '{}'
+    )
+    select key, count(*)::float8 as value, count(*) as items, 0 as measured,
+        (select count(*) from item) as in_all_groups, key as stored_key
+    from (select unnest(files) as key from item) each group by key
+"""
 # Someone with several names is given by the one under which they did most of this, as git would give them.
 _WITH_PEOPLE = compose(
     """
@@ -186,9 +194,9 @@ def _figures(context: SearchContext, values: Values, *, key: str, group_by: Grou
         compiler = Compiler(context.tx, plan, context.names, context.now, context.zone, values)
         measured = compose("(({fits}) is true)::int", fits=compiler.condition(plan.part))
         figure = _PERCENTAGE
-    counts_rows = figure == _COUNT and not selection.activity and group_by not in _SEVERAL_FOR_AN_ITEM
+    counting = _counting(plan, group_by) if figure == _COUNT and not selection.activity else None
     statement = compose(
-        _counting(plan, group_by) if counts_rows else _measuring(plan, group_by),
+        counting or _measuring(plan, group_by),
         distinct="distinct" if selection.activity or group_by == "folder" else "",
         key=key,
         label=_NAME_OF_PROJECT if group_by == "project" else "key::text",
@@ -202,13 +210,17 @@ def _figures(context: SearchContext, values: Values, *, key: str, group_by: Grou
         "with_bots": not plan.except_bots,
         **values.clause("").values,
     }
-    if counts_rows and context.is_broad:
+    if counting and context.is_broad:
         return scans.rows(context.tx, selection, Figure, statement, **parameters)
     return selection.rows(context.tx, Figure, statement, **parameters)
 
 
-def _counting(plan: Plan, group_by: GroupBy | None) -> str:
-    """Return the statement for a count in which each item is one row, so that no item has to be kept."""
+def _counting(plan: Plan, group_by: GroupBy | None) -> str | None:
+    """Return a statement that counts items without sorting out repeats, if there is one for this grouping."""
+    if group_by == "file" and not plan.paths and plan.operation != "count_people":
+        return _COUNT_OF_EACH_FILE
+    if group_by in _SEVERAL_FOR_AN_ITEM:
+        return None
     if group_by == "person":
         return _COUNT_OF_EACH_AUTHOR
     return _NUMBER_OF_AUTHORS if plan.operation == "count_people" else _COUNT_OF_EACH_KEY

@@ -13,8 +13,13 @@ from backstory.text.phrases import counted, listed
 _USUAL_KINDS = ("issue", "pull_request", "incident")  # for a question that names none
 _NEED_NO_STATE = REPLY_KINDS | {"commit"}
 _ENDINGS = ("merged", "closed")
+# For a past time, asking whether there was a status costs much less than asking which it was.
 _KINDS_OF_STATELESS = """
-    select o.kind from observations o where {selected} and {status} is null and o.kind = any(%(with_states)s)
+    select o.kind from observations o where {selected} and o.kind = any(%(with_states)s)
+        and (%(as_of)s::timestamptz is not null or o.status is null) and not exists (
+            select from transitions
+            where workspace_id = o.workspace_id and observation_id = o.id and type = 'status' and at <= %(as_of)s
+        )
 """
 
 
