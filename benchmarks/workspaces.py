@@ -198,8 +198,13 @@ def _time_use(both: list[Deployment]) -> None:
     for each in both:
         while worker.enrich_next(each.services):
             pass
-    _compare("A webhook, until it is enriched", both, lambda each: (_deliver(each), worker.enrich_next(each.services)))
+    _compare("A webhook, until it is enriched", both, _deliver_and_enrich)
     _compare("Creating a workspace, with its first vectors", both, lambda each: _create(each.services, uuid4().hex))
+
+
+def _deliver_and_enrich(each: Deployment) -> None:
+    _deliver(each)
+    worker.enrich_next(each.services)
 
 
 def _deliver(each: Deployment) -> None:

@@ -86,7 +86,7 @@ def append(tx: Transaction, by_term: Mapping[str, bytes | bytearray]) -> None:
 
 def join(tx: Transaction) -> None:
     """Join the unsorted blocks of each term that has been appended to, and sort those that are then full."""
-    blocks = []
+    blocks: list[Block] = []
     for joined in tx.rows(Block, _JOIN, size=BLOCK_BYTES):
         unsorted = postings.unpack(joined.packed)
         in_order = unsorted[np.argsort(unsorted["place"], kind="stable")]

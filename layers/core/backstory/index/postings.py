@@ -125,7 +125,8 @@ class VersionFilter:
         likely = postings.take(np.flatnonzero(self._may_be_wanted.take(versions_of(postings) & _LAST_BITS)))
         versions = versions_of(likely)
         nearest = self._versions.take(self._versions.searchsorted(versions), mode="clip")
-        return likely[nearest == versions]
+        wanted: Postings = likely[nearest == versions]
+        return wanted
 
 
 def without(packed: bytes, versions: Sequence[int]) -> bytes:
