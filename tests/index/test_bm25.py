@@ -85,7 +85,14 @@ def test_the_best_include_those_that_tie_with_the_last(count, expected):
 
 
 def test_ties_are_limited():
-    assert search("walrus", *[issue("walrus")] * 10).best(1) == [1, 2, 3, 4]
+    assert search("walrus", *[issue("walrus")] * 10).best(1) == [7, 8, 9, 10]
+
+
+@pytest.mark.parametrize("place", [0, 10, 20])
+def test_many_ties_never_crowd_out_a_better_match(place):
+    texts = [issue("walrus")] * 20
+    texts.insert(place, issue("walrus otter"))
+    assert place + 1 in search("walrus otter", *texts).best(2)
 
 
 def test_narrowing_keeps_the_scores_of_what_remains():

@@ -118,3 +118,11 @@ def test_a_bad_request_names_its_field(shared_shop, request_, field):
     reply = shared_shop.request("POST", "/v1/search", request_)
     assert reply.status == 422
     assert reply.json["field"] == field
+
+
+def test_the_last_page_of_a_long_ranking_says_that_more_may_match(team):
+    team.send(*(event(f"e{number}", f"Walrus sighting {number}") for number in range(70)), settle=False)
+    first = team.search("walrus", limit=60)
+    last = team.search("walrus", limit=60, cursor=first["next_cursor"])
+    assert "more may match" not in first["scope"]["statement"]
+    assert "more may match" in last["scope"]["statement"]

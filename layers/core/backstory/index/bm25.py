@@ -57,13 +57,15 @@ class Matches:
     def best(self, count: int) -> list[int]:
         """Return the `count` versions that score highest, in the order of their ids.
 
-        Those that tie with the last come too, up to a limit, so that ids do not decide among them.
+        Those that tie with the last come too, so that ids do not decide among them. Of very many, the latest do.
         """
         if count >= len(self.scores):
             return list(self.versions.tolist())
         cutoff = np.partition(self.scores, -count)[-count]
-        with_ties = self.versions[self.scores >= cutoff]
-        return list(with_ties[: _MOST_WITH_TIES * count].tolist())
+        better = self.versions[self.scores > cutoff]
+        room = _MOST_WITH_TIES * count - len(better)
+        newest_tied = self.versions[self.scores == cutoff][-room:]
+        return list(np.sort(np.concatenate([better, newest_tied])).tolist())
 
     def best_with_scores(self, count: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """Return at most `count` versions that score highest, in the order of their ids, and their scores."""

@@ -19,6 +19,8 @@ from backstory.store import items
 
 _MOST_READ = 8
 _MOST_FOLDED_AWAY = 10
+_FEWEST_IF_CUT_SHORT = 50  # no channel stops before it has found so many
+_ENDS_EARLY = " The ranking ends here, but more may match: narrow it, or ask for a list of what mentions the words."
 
 
 def answer(context: SearchContext) -> Answer:
@@ -42,10 +44,12 @@ def page_of(context: SearchContext, ranking: Ranking) -> Answer:
         result.explanation = _explained(ranking, hit)
     channels = " and ".join(["meaning"] * (pool.query_vector is not None) + ["keyword"] * pool.by_keyword)
     outcome = f"showing the best {len(results)}" if results else "none is relevant" if pool.hits else "none matched"
+    next_cursor = context.cursor_within(len(hits))
+    ending = _ENDS_EARLY if next_cursor is None and len(hits) >= _FEWEST_IF_CUT_SHORT else ""
     topics = Counter(topic for hit in page[:10] if (topic := cache.topics.get(hit.thread_id)))
     return Answer(
         _in_words(context, ranking, page, results),
-        f"Searched {scope.selected(context, pool.searched)} by {channels}; {outcome}.",
+        f"Searched {scope.selected(context, pool.searched)} by {channels}; {outcome}.{ending}",
         results,
         topic_ids=[topic for topic, _ in topics.most_common(3)],
         style=ranking.plan.style if ranking.plan.learns else None,
@@ -55,7 +59,7 @@ def page_of(context: SearchContext, ranking: Ranking) -> Answer:
         },
         searched=pool.searched,
         not_embedded=pool.not_embedded,
-        next_cursor=context.cursor_within(len(hits)),
+        next_cursor=next_cursor,
     )
 
 
