@@ -113,3 +113,27 @@ def test_items_with_no_recorded_state_are_owned_up_to_by_questions_about_states(
         assert (doubt in reply["answer"], reply["scope"]["exact"]) == (True, False), reply["answer"]
     for question in ("how many issues are there", "how many open issues by Ada"):
         assert reader.search(question)["scope"]["exact"], question
+
+
+@pytest.mark.parametrize("question", ["how many reverts were there in 2025?", "number of revert commits in 2025"])
+def test_reverts_are_counted_as_commits_that_mention_the_word(team, question):
+    team.send(
+        commit("a", "Rotate keys", ADA, "2025-01-01"),
+        commit("b", 'Revert "Rotate keys"', ADA, "2025-01-02"),
+        commit("c", "Reverted the logo", ADA, "2025-01-03"),
+        commit("d", "Revert the font", ADA, "2024-01-02"),
+    )
+
+    reply = team.search(question)
+
+    assert (reply["value"], reply["scope"]["exact"]) == (2, False)
+    assert "mentioning “revert”" in reply["answer"].splitlines()[0]
+
+
+@pytest.mark.parametrize("question", ["how many hotfixes in 2025?", "how many hotfixes were merged?"])
+def test_a_count_of_an_unknown_noun_first_says_what_was_counted(shared_depot, question):
+    assert shared_depot.search(question)["answer"].startswith("“hotfixes” cannot be counted. What follows is of all")
+
+
+def test_a_count_of_a_known_noun_leads_with_its_figure(shared_depot):
+    assert shared_depot.search("how many draft PRs are open?")["answer"].startswith("There ")

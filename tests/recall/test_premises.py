@@ -3,7 +3,7 @@
 import pytest
 
 from backstory.history.reading import premises
-from backstory.recall.answer.reasons import NO_REASON, ONLY_THE_NEAREST
+from backstory.recall.answer.reasons import NO_REASON, ONLY_THE_NEAREST, ONLY_THE_REMOVAL
 from tests.support.shop import ADA, BO, at, commit, sha, thread
 
 CACHING = "Prices are cached because the catalogue is slow to answer."
@@ -80,3 +80,69 @@ def test_an_item_that_was_never_reverted_is_not_said_to_be(team):
     team.send(thread(5, "pull_request", "Cache prices", BO, 2, ("merged", 3, "ada"), body=CACHING))
 
     assert team.search("why was #5 reverted?")["answer"].startswith("Nothing found says that this was reverted.")
+
+
+WHY_ADDED = "why did we add the --strict-totals option?"
+ADDITION = commit(7, "Add strict-totals option", ADA, at(5))
+SLOW = "It has to go because --strict-totals makes checkout slow."
+REMOVALS = [
+    commit(8, "Remove the --strict-totals option", BO, at(6), body=SLOW),
+    commit(8, 'Revert "Add strict-totals option"', BO, at(6), body=SLOW),
+    commit(8, "Always round sums", BO, at(6), body=f"Drop the --strict-totals option and always round.\n\n{SLOW}"),
+]
+
+
+@pytest.mark.parametrize("removal", REMOVALS)
+def test_the_change_that_added_something_leads_and_not_its_removal(team, removal):
+    team.send(*COMMITS, ADDITION, removal)
+
+    answer = team.search(WHY_ADDED)["answer"]
+
+    assert answer.startswith("“Add strict-totals option”")
+    assert SLOW not in answer
+    assert "On removing it:" in answer
+
+
+@pytest.mark.parametrize("question", [WHY_ADDED, "what was the reason for introducing --strict-totals?"])
+def test_a_removal_alone_is_said_to_be_one(team, question):
+    team.send(*COMMITS, REMOVALS[0])
+
+    assert team.search(question)["answer"].startswith(ONLY_THE_REMOVAL)
+
+
+@pytest.mark.parametrize(
+    ("question", "title"),
+    [
+        ("why did we add a way to delete carts?", "Let people delete carts"),
+        ("why did we enable carts?", 'Revert "Disable carts"'),
+        ("why did we add carts?", "Add carts and remove the cart stub"),
+    ],
+)
+def test_a_word_for_removing_does_not_make_a_removal(team, question, title):
+    team.send(*COMMITS, commit(7, title, ADA, at(5), body="We need this because customers ask for it."))
+
+    assert team.search(question)["answer"].startswith(f"“{title}”")
+
+
+@pytest.mark.parametrize(
+    ("question", "correction"),
+    [
+        ("why did Ada drop XML exports?", "That was written by Bo Sample, not by Ada"),
+        ("why were XML exports removed by Ada Example?", "That was written by Bo Sample, not by Ada Example"),
+        ("why did Zebediah revert the price cache?", "by Bo Sample, not by Zebediah"),
+        ("why did Ada revert the price cache?", "by Bo Sample, not by Ada"),
+        ("why did Bo close #9?", "That was closed by Ada Example, not by Bo"),
+        ("why did Bo drop XML exports?", None),
+        ("why did Bo revert the price cache?", None),
+        ("why did Ada close #9?", None),
+        ("why did Ada want to drop XML exports?", None),
+        ("why did Shopfront drop XML exports?", None),
+    ],
+)
+def test_a_change_that_someone_else_made_is_said_to_be_theirs(team, question, correction):
+    revert = commit(5, 'Revert "Cache prices in the browser"', BO, at(5), body=f"This reverts commit {sha(1)}.")
+    team.send(*COMMITS, revert, thread(9, "pull_request", "Sell gift cards", BO, 2, ("closed", 3, "ada")))
+
+    answer = team.search(question)["answer"]
+
+    assert correction in answer if correction else "not by" not in answer

@@ -152,6 +152,21 @@ def test_a_guess_is_owned_up_to():
     assert found.notes == ["“defects” was read as all issues and errors, whatever their labels."]
 
 
+@pytest.mark.parametrize(
+    ("question", "same"),
+    [
+        ("what's new lately", "what changed lately?"),
+        ("What is new these days?", "what changed lately?"),
+        ("anything new recently?", "what changed lately?"),
+        ("what's been happening in api lately?", "what changed in api lately?"),
+        ("what's new in api?", "what changed in api?"),
+    ],
+)
+def test_a_request_for_news_asks_what_changed(question, same):
+    assert reading(question).plan == reading(same).plan
+    assert reading(question).plan.operation == "list"
+
+
 def test_lately_is_said_to_be_a_guess():
     assert reading("what changed lately?").notes == ["“lately” was read as the last 30 days."]
 

@@ -109,6 +109,9 @@ def _answer(context: SearchContext, plan: Plan, reading: Reading) -> tuple[Searc
 def _with_doubts(context: SearchContext, found: Answer, reading: Reading) -> str:
     """Return the answer, with what the asker should know of how the question was read."""
     lines = [found.answer]
+    if reading.uncounted and not found.is_refusal:
+        warning = f"“{reading.uncounted}” cannot be counted. What follows is of all {context.words.items()}."
+        lines.insert(0, uncited(warning))
     for typed, meant in context.corrections.items():
         lines.append(uncited(f"Nothing has the word “{typed}”, so it was read as “{meant}”."))
     if found.is_computed:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,22 @@ REMOVING = _act(
     participles="removed|dropped|deleted|deprecated|disabled|turned off|ditched|retired",
     nouns="removal|removing|dropping|deprecation|deprecating|disabling",
     told=f"{_TAKING_AWAY}|{_UNDOING}",
+)
+# A text need not name this one, since most changes add something. So it is not among the acts that `act_in` gives.
+ADDING = _act(
+    "added",
+    verbs="add|introduce|enable|turn on|implement|create|adopt|bring in",
+    participles="added|introduced|enabled|turned on|implemented|created|adopted|brought in",
+    nouns="addition|adding|introduction|introducing|enabling",
+    told=r"add(?:s|ed|ing)?|(?:re-?)?(?:introduc|enabl)\w+|turn\w* on|implement(?:s|ed)?|creat(?:e|es|ed)|adopt\w*",
+)
+# Fewer words than REMOVING's: "avoid" and "instead of" may as well tell why something was added.
+TAKING_OUT = replace(
+    REMOVING,
+    told=re.compile(
+        r"\b(?:remove[sd]?|drop(?:s|ped)?|delete[sd]?|rid of|disable[sd]?|deprecate[sd]?|retire[sd]?|turn\w* off)\b",
+        re.IGNORECASE,
+    ),
 )
 _ACTS = (
     REVERTING,

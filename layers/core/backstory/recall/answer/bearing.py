@@ -19,6 +19,8 @@ _LEAST_SHARE = 0.55  # of the subject, which the best thread must hold
 _CLOSE_TO_BEST = 0.75  # another thread must hold this much of what the best does
 _LEAST_SHARE_IN_OBJECT = 0.3  # of the subject, in the words that say what an act was done to
 _LONGEST_SPLIT = 3000  # characters of a text that is split into terms
+_REVERT = re.compile(r"\b(?:revert(?:s|ed)?|roll(?:s|ed)? back|back(?:s|ed)? out|undo)\b", re.IGNORECASE)
+_END_OF_SENTENCE = re.compile(r"[.!?]\s|\n\s*\n")
 # After a subject, these words leave it the same thing: "Consul support", "the cache entirely".
 _STANDS_FOR_THE_WHOLE = re.compile(
     r"(?:support|code|feature|logic|call|use|usage|package|module|option|flag|setting|function|method|field|type"
@@ -32,6 +34,8 @@ class Claim:
 
     act: Act | None = None
     subject: Mapping[SubjectWord, float] = field(default_factory=dict)  # each word, with its rarity
+    says_added: bool = False
+    question: str = ""
 
     def share_in(self, text: str) -> float:
         """Return how much of the subject a text holds. Rare words count most."""
@@ -62,9 +66,11 @@ class Claim:
 def claim_of(question: str, topic: str, rarity: Mapping[str, float]) -> Claim:
     """Return what a question takes for granted. `rarity` is that of the terms of its topic."""
     act = premises.act_in(question)
-    without_act = act.told.sub(" ", topic) if act else topic
+    says_added = act is None and premises.ADDING.asked.search(question) is not None
+    named = premises.ADDING if says_added else act
+    without_act = named.told.sub(" ", topic) if named else topic
     words = [word for word in subject_words(without_act, question) if word.terms <= rarity.keys()]
-    return Claim(act, {word: word.rarity(rarity) for word in words})
+    return Claim(act, {word: word.rarity(rarity) for word in words}, says_added, question)
 
 
 def bearing_out(claim: Claim, threads: Sequence[Thread]) -> list[Thread]:
@@ -86,6 +92,34 @@ def bearing_out(claim: Claim, threads: Sequence[Thread]) -> list[Thread]:
         for thread, it_fits in zip(threads, fits, strict=True)
         if it_fits or (fits[0] and thread.linked_as not in on_their_own)
     ]
+
+
+def adds(claim: Claim, title: str, body: str) -> bool:
+    """Say whether an item's title says that it adds the subject, which the question says was added."""
+    if not (claim.says_added and claim.subject) or takes_out(claim, title, body):
+        return False
+    return any(claim.share_in(each) >= _LEAST_SHARE for each in premises.objects(premises.ADDING, title))
+
+
+def takes_out(claim: Claim, title: str, body: str) -> bool:
+    """Say whether an item removes or reverts what the question says was added, by its title or its first sentence."""
+    if not (claim.says_added and claim.subject):
+        return False
+    if reverts := len(_REVERT.findall(title)):
+        # To revert a revert, or a removal, brings the subject back.
+        return claim.share_in(title) >= _LEAST_SHARE and (reverts + _removes(claim, title)) % 2 == 1
+    if premises.ADDING.told.search(title) and claim.share_in(title) >= _LEAST_SHARE:
+        return _removes(claim, premises.ADDING.told.split(title)[0])
+    return _removes(claim, title) or _removes(claim, _END_OF_SENTENCE.split(body.strip(), maxsplit=1)[0])
+
+
+def _removes(claim: Claim, sentence: str) -> bool:
+    """Say whether a sentence removes the subject. That of "why did we add a way to delete carts" holds the verb."""
+    verbs = " ".join(premises.TAKING_OUT.told.findall(sentence))
+    if set(terms(verbs)) & set(terms(claim.question)):
+        return False
+    objects = premises.objects(premises.TAKING_OUT, sentence)
+    return any(claim.share_in(each) >= _LEAST_SHARE and _is_all_of(claim, each) for each in objects)
 
 
 def _text_of(thread: Thread) -> str:
@@ -111,8 +145,11 @@ def _is_the_subject(claim: Claim, object_: str) -> bool:
     """Say whether what an act was done to is the subject. To remove "agent mode warnings" leaves agent mode there."""
     if claim.share_in(object_) < _LEAST_SHARE_IN_OBJECT:
         return False
-    if claim.act is not premises.REMOVING or not claim.subject:
-        return True
+    return claim.act is not premises.REMOVING or not claim.subject or _is_all_of(claim, object_)
+
+
+def _is_all_of(claim: Claim, object_: str) -> bool:
+    """Say whether words that hold the subject stand for the whole of it, and not for a part."""
     words = object_.split()
     last = max((place for place, word in enumerate(words) if claim.share_in(word)), default=len(words))
     following = words[last + 1].lower() if last + 1 < len(words) else ""

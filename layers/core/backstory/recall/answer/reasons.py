@@ -12,8 +12,9 @@ from backstory.history.reading.features import Question
 from backstory.history.reading.quotes import quote_of
 from backstory.history.reading.threads import Thread
 from backstory.index.candidates import QueryVector
-from backstory.recall.answer import bearing, wording
+from backstory.recall.answer import bearing, doers, wording
 from backstory.recall.answer.bearing import Claim
+from backstory.recall.answer.doers import Doer
 from backstory.recall.answer.results import ResultCache
 from backstory.recall.context import SearchContext
 from backstory.recall.reply import Result
@@ -25,6 +26,7 @@ _THREADS_READ = 4
 _LONGEST_TITLE = 70
 NO_REASON = "No reason is recorded there"
 ONLY_THE_NEAREST = "The nearest is:"
+ONLY_THE_REMOVAL = "What was found is about removing this, and not about adding it."
 _MISSING = {
     "reason": NO_REASON,
     "objections": "No objection is recorded there",
@@ -51,12 +53,18 @@ class Read:
         return f"{name} {outcome.told(opening, thread, self.cache.items, self.context.zone)}"
 
 
-def read(context: SearchContext, cache: ResultCache, results: Sequence[Result], vector: QueryVector | None) -> Read:
+def read(
+    context: SearchContext,
+    cache: ResultCache,
+    results: Sequence[Result],
+    vector: QueryVector | None,
+    claim: Claim | None = None,
+) -> Read:
     """Read the threads of the best results, which must be loaded, for what the plan asks."""
     started = time.perf_counter()
     numbers: dict[UUID, int] = {}
     relevance: dict[UUID, float] = {}
-    for number, result in enumerate(results[:_THREADS_READ], 1):
+    for number, result in _worth_reading(cache, results, claim or Claim()):
         thread_id = cache.items[result.id].thread_id
         numbers.setdefault(thread_id, number)
         relevance.setdefault(thread_id, result.score / (results[0].score or 1))
@@ -70,22 +78,47 @@ def read(context: SearchContext, cache: ResultCache, results: Sequence[Result], 
     return Read(context, cache, results, loaded, scored, numbers)
 
 
-def answer(found: Read, claim: Claim | None = None) -> str:
+def _worth_reading(cache: ResultCache, results: Sequence[Result], claim: Claim) -> list[tuple[int, Result]]:
+    """Return the best results with their numbers. If one removes the subject, the best that adds it is among them."""
+    numbered = list(enumerate(results, 1))
+    best = numbered[:_THREADS_READ]
+    items = [cache.items[result.id] for result in results]
+    if not any(bearing.takes_out(claim, item.title, item.body) for item in items[:_THREADS_READ]):
+        return best
+    adding = [each for each, item in zip(numbered, items, strict=True) if bearing.adds(claim, item.title, item.body)]
+    return best + [each for each in adding[:1] if each not in best]
+
+
+def answer(found: Read, claim: Claim | None = None, doer: Doer | None = None) -> str:
     """Say how the thread that holds the answer ended, and quote the best passages. The results get their quotes.
 
     A reason is taken only from the threads that bear out the question's `claim`. If none does, the answer says so.
+    So it does if the change was not made by `doer`.
     """
     if not found.threads:
         return wording.compose(found.results, found.context.zone)
     if claim is None or _aspect(found.context) != "reason":
         return _from_threads(found, found.threads)
     if fitting := bearing.bearing_out(claim, found.threads):
-        return _from_threads(found, fitting)
+        return _without_removals(found, claim, fitting, doer)
     doubt = f"Nothing found says that this was {claim.act.done}" if claim.act else "No reason for just this was found"
     return f"{doubt}. {ONLY_THE_NEAREST}\n{_from_threads(found, found.threads)}"
 
 
-def _from_threads(found: Read, fitting: Sequence[Thread]) -> str:
+def _without_removals(found: Read, claim: Claim, fitting: Sequence[Thread], doer: Doer | None) -> str:
+    """Word the answer so that the reason for removing something does not pass for the reason for adding it."""
+    removing = [each for each in fitting if bearing.takes_out(claim, each.parts[0].title, each.parts[0].body)]
+    if not removing:
+        return _from_threads(found, fitting, doer)
+    adding = [each for each in found.threads if bearing.adds(claim, each.parts[0].title, each.parts[0].body)]
+    others = adding if fitting[0] in removing else [each for each in fitting if each not in removing]
+    if not others:
+        return f"{ONLY_THE_REMOVAL} {ONLY_THE_NEAREST}\n{_from_threads(found, removing)}"
+    removal = cite(f"On removing it: {found.name_and_outcome(removing[0])}", found.numbers[removing[0].id])
+    return f"{_from_threads(found, others, doer)}\n{removal}"
+
+
+def _from_threads(found: Read, fitting: Sequence[Thread], doer: Doer | None = None) -> str:
     """Word the answer from some of the threads that were read."""
     passages = choice.passages(found.scored.within(fitting))
     aspect = _aspect(found.context)
@@ -94,10 +127,17 @@ def _from_threads(found: Read, fitting: Sequence[Thread]) -> str:
         nearest = [_quoted(found, passage, first) for passage in passages if passage.thread.place == first.place]
         missing = _MISSING.get(aspect, "Nothing more is written there")
         verdict = f"{missing}, unless it is this:" if nearest else f"{missing}."
-        return "\n".join([_heading(found, first), verdict, *nearest])
+        return "\n".join([_heading(found, first), *_corrections(found, first, doer), verdict, *nearest])
     main = first if passages[0].thread.linked_as == threads.IN_CHAT else passages[0].thread
     in_order = sorted(passages, key=lambda passage: passage.thread is not main)
-    return "\n".join([_heading(found, main), *(_quoted(found, passage, main) for passage in in_order)])
+    quotes = [_quoted(found, passage, main) for passage in in_order]
+    return "\n".join([_heading(found, main), *_corrections(found, main, doer), *quotes])
+
+
+def _corrections(found: Read, thread: Thread, doer: Doer | None) -> list[str]:
+    """Return a line on who did it, if the question names someone else."""
+    correction = doers.correction(found.context, doer, thread) if doer else None
+    return [cite(correction, found.numbers[thread.id])] if correction else []
 
 
 def _aspect(context: SearchContext) -> Aspect:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from backstory.history.reading import premises
-from backstory.recall.answer import reasons
+from backstory.recall.answer import doers, reasons
 from backstory.recall.answer.bearing import Claim
 from backstory.recall.answer.results import ResultCache
 from backstory.recall.context import Answer, SearchContext
@@ -25,8 +25,10 @@ def added_to(context: SearchContext, found: Answer) -> Answer:
     # What reverted or fixed an item is linked to it, and so is read with it.
     cache = ResultCache(context.tx, context.selection.unfiltered).load([found.results[0].id])
     # The other operations have found out for themselves what was done.
-    claim = Claim(premises.act_in(context.question.text)) if plan.operation == "lookup" else None
-    quoted = reasons.answer(reasons.read(context, cache, found.results[:1], None), claim)
+    doer = doers.named_in(context) if plan.operation == "lookup" else None
+    question = doer.left_out_of(context.question.text) if doer else context.question.text
+    claim = Claim(premises.act_in(question)) if plan.operation == "lookup" else None
+    quoted = reasons.answer(reasons.read(context, cache, found.results[:1], None), claim, doer)
     found.answer = quoted if plan.operation == "lookup" else f"{found.answer}\n{quoted}"
     found.is_computed = False  # the passages are a judgement
     return found

@@ -7,7 +7,9 @@ from uuid import UUID
 from backstory.assistant import Assistant, ModelFailed
 from backstory.history import changes
 from backstory.history.changes import Change
-from backstory.recall.answer import bearing, evolution, passages, prompts, reasons, scope
+from backstory.recall.answer import bearing, doers, evolution, passages, prompts, reasons, scope
+from backstory.recall.answer.bearing import Claim
+from backstory.recall.answer.doers import Doer
 from backstory.recall.answer.reasons import Read
 from backstory.recall.answer.wording import caveats, compose
 from backstory.recall.context import Answer, SearchContext
@@ -90,13 +92,22 @@ def _in_words(context: SearchContext, ranking: Ranking, page: Sequence[Hit], res
         return compose(results, context.zone)
     if aspect == "evolution" and not ranking.assistant:
         return evolution.compose(results, context.question.topic, context.zone) or compose(results, context.zone)
-    read = reasons.read(context, ranking.cache, results, ranking.pool.query_vector)
+    doer = doers.named_in(context) if aspect == "reason" else None
+    claim = _claim(context, ranking, doer) if aspect == "reason" else None
+    read = reasons.read(context, ranking.cache, results, ranking.pool.query_vector, claim)
     if ranking.assistant and (written := _written(ranking.assistant, ranking, page, read)):
         return written
     if not aspect:
         return compose(results, context.zone)
-    question = context.question
-    return reasons.answer(read, bearing.claim_of(question.text, question.topic, ranking.pool.matches.rarity))
+    return reasons.answer(read, claim, doer)
+
+
+def _claim(context: SearchContext, ranking: Ranking, doer: Doer | None) -> Claim:
+    """Return what the question takes for granted. Who did it is checked apart, and so is no part of the subject."""
+    text, topic = context.question.text, context.question.topic
+    if doer:
+        text, topic = doer.left_out_of(text), doer.left_out_of(topic)
+    return bearing.claim_of(text, topic, ranking.pool.matches.rarity)
 
 
 def _written(assistant: Assistant, ranking: Ranking, page: Sequence[Hit], read: Read) -> str | None:

@@ -15,11 +15,23 @@ _BEFORE_AN_ORDER = ("most", "least", "more", "less", "how")
 _KINDS_IN_ORDER = ("newest", "oldest")
 # Only at the end, since "the handling of late samples" names no time.
 _OTHER_WORDS = re.compile(r" (?:of late|these days|in recent (?:days|weeks))(?=[?.!]*$)")
+_WHAT_IS = r"what(?:['\u2019]?s| is| has)(?: been)?"
+_ASKS_FOR_NEWS = re.compile(
+    rf"^(?:{_WHAT_IS} (?:new|up|happening|going on)|(?:is there )?any(?:thing new| news))(?: here)?"
+    r"(?=(?: (?:in|on) \S+)? (?:lately|recently)(?: (?:in|on) \S+)?[?.!]*$)"
+    rf"|^{_WHAT_IS} new(?= in \S+$)",
+    re.IGNORECASE,
+)
 
 
 def in_one_word(question: str) -> str:
     """Return a question with "lately" in the place of a phrase that means the same."""
     return _OTHER_WORDS.sub(" lately", question)
+
+
+def as_what_changed(question: str) -> str:
+    """Return a request for news, such as "what's new lately", in the words "what changed lately"."""
+    return _ASKS_FOR_NEWS.sub("what changed", question)
 
 
 def as_a_time(phrases: Phrases, kind: str, now: datetime) -> Phrases:

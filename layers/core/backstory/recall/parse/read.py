@@ -11,6 +11,7 @@ from backstory.recall.parse import (
     aspects,
     chat,
     condensing,
+    counted,
     follow_ups,
     labels,
     lately,
@@ -93,7 +94,7 @@ class Parser:
             return Reading(Plan(operation="incident", text=text), asks=False)
         if is_pasted(text):
             return Reading(Plan(operation="search", text=text), asks=False)
-        sentence = lately.in_one_word(" ".join(text.split()))
+        sentence = lately.as_what_changed(lately.in_one_word(" ".join(text.split())))
         in_chat = chat.split(sentence, self.known)
         sentence = in_chat.rest if in_chat else sentence
         previous = previous.questions()[-1] if previous else None
@@ -102,6 +103,8 @@ class Parser:
         )
         if "\n" in text and reading.plan.operation in (*RANKED_OPERATIONS, "unsupported"):
             return Reading(Plan(operation="search", text=text), asks=False)
+        reading = counted.of_reverts(reading, sentence, lambda plain: self._one_question(plain, previous)) or reading
+        reading = counted.with_unknown_noun(reading, sentence, self._marked)
         reading = acts.of_one_change(reading, sentence) or reading
         reading = aspects.marked(reading, sentence)
         reading = aspects.of_what_was_said(reading, sentence, previous) or reading

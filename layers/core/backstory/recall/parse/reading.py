@@ -14,3 +14,4 @@ class Reading:
     is_sure: bool = True  # no other reading was likely, and nothing had to be guessed
     notes: list[str] = field(default_factory=list)  # a sentence for each guess
     asks: bool = True  # it is a question, and not a title or a pasted text
+    uncounted: str | None = None  # the words for what is to be counted, if they are among those ignored
