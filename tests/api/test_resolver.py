@@ -22,7 +22,9 @@ from tests.support.team import Clock
 def api():
     """The real routes, with no database behind them."""
     return build_api(
-        SimpleNamespace(db=None, secrets=None, inbox=None, vault=None, slack_dispatcher=None, clock=Clock())
+        SimpleNamespace(
+            db=None, reader=None, secrets=None, inbox=None, vault=None, slack_dispatcher=None, clock=Clock()
+        )
     )
 
 

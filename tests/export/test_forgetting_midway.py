@@ -1,6 +1,6 @@
 from tests.support.access import tables_holding
+from tests.support.moving import exported
 from tests.support.team import event
-from tests.upgrade.release import exported
 
 
 def test_forgetting_reaches_what_an_abandoned_restore_still_holds(team, new_team):

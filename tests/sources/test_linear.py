@@ -20,9 +20,9 @@ from tests.support.linear import (
     webhook,
 )
 from tests.support.loopback import serving
+from tests.support.moving import exported
 from tests.support.shop import at
 from tests.support.webhooks import SECRET
-from tests.upgrade.release import exported
 
 
 @pytest.fixture

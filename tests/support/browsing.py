@@ -34,6 +34,16 @@ def assert_usable_everywhere(page):
         assert_usable(page)
 
 
+def excuse_the_sanitiser(page):
+    """Drop the policy's reports on hostile Markdown, once no event handler is seen to have reached the page.
+
+    The policy also reports what it blocks in the sanitiser's own document, which is never shown.
+    """
+    attributes = page.locator("main *").evaluate_all("all => all.flatMap(each => each.getAttributeNames())")
+    assert [name for name in attributes if name.startswith("on")] == []
+    page.errors[:] = [each for each in page.errors if "Content Security Policy" not in each]
+
+
 def visit(page, key, view=""):
     """Open a view, such as "people?page=2", signed in with a key. Only a page's first visit may use this."""
     page.add_init_script(f"sessionStorage['backstory.key'] ??= {key!r}")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.checks.test_reverted import CACHING, LANDED, REVERTED, diff
 from tests.support.access import restrict
-from tests.support.browsing import assert_usable_everywhere, follow, visit
+from tests.support.browsing import assert_usable_everywhere, excuse_the_sanitiser, follow, visit
 from tests.support.repositories import Project
 from tests.support.team import event
 
@@ -90,6 +90,7 @@ def test_a_release_agrees_with_git(shop, team, page):
     authors = [line.strip().split("\t") for line in shop.git("shortlog", "-sn", "v1.0.0..v2.0.0").splitlines()]
     expect(part(page, "Contributors").locator("li")).to_have_text([f"{who}{count} commits" for count, who in authors])
     expect(part(page, "Where it is deployed")).to_contain_text("In production")
+    excuse_the_sanitiser(page)
     assert_usable_everywhere(page)
     follow(page, "1 change since v2.0.0", "Not yet released")
     expect(part(page, "Changes")).to_contain_text("Add exports")

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from tests.support.browsing import arrive, ask, assert_usable_everywhere, visit
+from tests.support.browsing import arrive, ask, assert_usable_everywhere, excuse_the_sanitiser, visit
 from tests.support.debates import REASON, REJECTED, comment
 from tests.support.shop import ADA, BO, at, commit, thread
 from tests.support.team import event
@@ -112,8 +112,7 @@ def test_hostile_markdown_runs_no_script_and_sends_no_request(team, page):
     assert set(attributes) <= {"class", "tabindex", "open"}  # a click opened the fold
     assert page.evaluate("window.ran") is None
     assert [url for url in requests if "stolen" in url] == []
-    # The policy also reports what it blocks in the sanitiser's own document, which is never shown.
-    page.errors[:] = [each for each in page.errors if "Content Security Policy" not in each]
+    excuse_the_sanitiser(page)
 
 
 def test_a_point_of_the_time_line_lists_what_it_counts(team, page):
