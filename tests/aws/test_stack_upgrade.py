@@ -1,9 +1,11 @@
-"""Updating a deployment of 0.1.0.
+"""Updating a deployment of an earlier release.
 
-The fixture holds that release's data stack, with one reader, and what has state in its application stack.
+A release's fixture holds its data stack, with one reader, and what has state in its application stack.
+With RECORD_RELEASE set to a version, that version's fixture is written.
 """
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,14 @@ from cfnlint.schema import PROVIDER_SCHEMA_MANAGER
 
 from tests.support.template import REGION
 
-RELEASED = json.loads(Path(__file__).with_name("stacks-0.1.0.json").read_text())
+FOLDER = Path(__file__).parent
+WITH_STATE = ("AWS::Logs::LogGroup", "AWS::SQS::Queue", "AWS::SNS::Topic", "AWS::StepFunctions::StateMachine")
+WITH_STATE += ("AWS::Scheduler::ScheduleGroup", "AWS::ApiGatewayV2::Api")
+
+
+@pytest.fixture(params=sorted(FOLDER.glob("stacks-*.json")), ids=lambda file: file.stem)
+def released(request):
+    return json.loads(request.param.read_text())
 
 
 @pytest.fixture(scope="module")
@@ -40,16 +49,37 @@ def replaced(old_resources, new_resources):
     return found
 
 
-@pytest.mark.parametrize("stack", RELEASED)
-def test_an_update_replaces_nothing_that_has_state(updated, stack):
-    assert replaced(RELEASED[stack]["Resources"], updated.stacks[stack]["Resources"]) == []
+def exports(stack):
+    return {each["Export"]["Name"]: each["Value"] for each in stack["Outputs"].values() if "Export" in each}
 
 
-def test_an_update_keeps_every_export_that_the_old_application_imports(template):
-    outputs = template.stacks["BackstoryData"]["Outputs"].values()
-    exports = {each["Export"]["Name"]: each["Value"] for each in outputs if "Export" in each}
+def recorded(name, stack):
+    """Return what a release's fixture keeps of a stack."""
+    resources = {
+        id_: {"Type": each["Type"], "Properties": each.get("Properties", {})}
+        for id_, each in stack["Resources"].items()
+        if each["Type"] in WITH_STATE or (name == "BackstoryData" and each["Type"] != "AWS::CDK::Metadata")
+    }
+    return {"Resources": resources, "Exports": exports(stack)}
 
-    assert RELEASED["BackstoryData"]["Exports"].items() <= exports.items()
+
+@pytest.mark.parametrize("stack", ["BackstoryData", "Backstory"])
+def test_an_update_replaces_nothing_that_has_state(released, updated, stack):
+    assert replaced(released[stack]["Resources"], updated.stacks[stack]["Resources"]) == []
+
+
+def test_an_update_keeps_every_export_that_the_old_application_imports(released, template):
+    assert released["BackstoryData"]["Exports"].items() <= exports(template.stacks["BackstoryData"]).items()
+
+
+def test_a_recording_holds_all_that_earlier_ones_do(released, updated):
+    fixture = {name: recorded(name, stack) for name, stack in updated.stacks.items()}
+
+    for name, stack in released.items():
+        assert stack["Resources"].keys() <= fixture[name]["Resources"].keys()
+    version = os.environ.get("RECORD_RELEASE")
+    if version and not (file := FOLDER / f"stacks-{version}.json").exists():
+        file.write_text(json.dumps(fixture, indent=1) + "\n")
 
 
 def test_a_replacement_would_be_noticed():
