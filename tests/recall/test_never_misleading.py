@@ -137,3 +137,19 @@ def test_a_count_of_an_unknown_noun_first_says_what_was_counted(shared_depot, qu
 
 def test_a_count_of_a_known_noun_leads_with_its_figure(shared_depot):
     assert shared_depot.search("how many draft PRs are open?")["answer"].startswith("There ")
+
+
+@pytest.mark.parametrize("noun", ["tests", "bugs", "fixes", "lines", "docs", "features", "customers", "branches"])
+def test_a_count_of_everything_is_never_exact_for_another_noun(shared_depot, noun):
+    everything = shared_depot.search("how many items are there?")
+    reply = shared_depot.search(f"how many {noun} are there?")
+
+    assert everything["scope"]["exact"]
+    assert not (reply["value"] == everything["value"] and reply["scope"]["exact"])
+
+
+def test_a_role_that_is_not_recorded_is_owned_up_to(shared_depot):
+    reply = shared_depot.search("how many maintainers are there?")
+
+    assert "Roles are not recorded" in reply["answer"]
+    assert not reply["scope"]["exact"]

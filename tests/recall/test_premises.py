@@ -4,6 +4,7 @@ import pytest
 
 from backstory.history.reading import premises
 from backstory.recall.answer.reasons import NO_REASON, ONLY_THE_NEAREST, ONLY_THE_REMOVAL
+from tests.support.repositories import Project
 from tests.support.shop import ADA, BO, at, commit, sha, thread
 
 CACHING = "Prices are cached because the catalogue is slow to answer."
@@ -146,3 +147,68 @@ def test_a_change_that_someone_else_made_is_said_to_be_theirs(team, question, co
     answer = team.search(question)["answer"]
 
     assert correction in answer if correction else "not by" not in answer
+
+
+def merged(number, title, actor, of):
+    """Return a merge that brings in one commit, worded as GitHub words it."""
+    message = f"Merge pull request #{number} from acme/branch"
+    merge = commit(number, message, actor, at(9), parents=(1, of), body=title)
+    merge["details"]["commits"] = [sha(of)]
+    return merge
+
+
+def test_a_merge_of_a_removal_is_a_removal(team):
+    team.send(*COMMITS, REMOVALS[1], merged(20, REMOVALS[1]["title"], ADA, of=8))
+
+    assert team.search(WHY_ADDED)["answer"].startswith(ONLY_THE_REMOVAL)
+
+
+@pytest.mark.parametrize(
+    "title", ["Remove coupons and the --strict-totals option", "Add gift cards and revert the --strict-totals option"]
+)
+def test_a_removal_is_seen_beside_another_change(team, title):
+    team.send(*COMMITS, commit(8, title, BO, at(6), body=SLOW))
+
+    assert team.search(WHY_ADDED)["answer"].startswith(ONLY_THE_REMOVAL)
+
+
+def test_an_addition_is_no_removal_for_standing_beside_a_revert(team):
+    title = "Add the --strict-totals option and revert the logo"
+    team.send(*COMMITS, commit(8, title, BO, at(6), body="We need it because sums were off by a cent."))
+
+    assert team.search(WHY_ADDED)["answer"].startswith(f"“{title}”")
+
+
+@pytest.mark.parametrize(("name", "is_corrected"), [("Ada", False), ("Bo", True)])
+def test_a_merged_change_is_its_writers_and_not_the_mergers(team, name, is_corrected):
+    team.send(*COMMITS, ADDITION, merged(20, ADDITION["title"], BO, of=7))
+
+    answer = team.search(f"why did {name} add the strict-totals option?")["answer"]
+
+    assert ("not by" in answer) == is_corrected
+
+
+def test_a_title_is_not_quoted_as_its_own_reason(team):
+    team.send(*COMMITS, ADDITION, merged(20, ADDITION["title"], BO, of=7))
+
+    assert ": “Add strict-totals option”" not in team.search(WHY_ADDED)["answer"]
+
+
+def test_the_reason_for_a_name_is_that_of_the_commit_that_added_it(team, tmp_path):
+    project = Project(team, tmp_path / "shop")
+    reason = "Sums were off by a cent, because each line was rounded alone."
+    project.commit(f"Round once\n\n{reason}", {"sums.py": "def round_total(): ...\n"})
+    project.commit("Export round_total", {"api.py": "from sums import round_total\n"})
+    project.imported()
+
+    answer = team.search("why was round_total introduced?")["answer"]
+
+    assert answer.startswith("round_total was added by")
+    assert reason in answer
+
+
+def test_without_diffs_the_reason_for_a_name_is_searched_for(team):
+    reason = "We need round_total because sums were off by a cent."
+    team.send(*COMMITS, commit(7, "Add round_total", ADA, at(5), body=reason))
+
+    assert team.search("why was round_total added?")["answer"].startswith("“Add round_total”")

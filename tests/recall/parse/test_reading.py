@@ -159,6 +159,8 @@ def test_a_guess_is_owned_up_to():
         ("What is new these days?", "what changed lately?"),
         ("anything new recently?", "what changed lately?"),
         ("what's been happening in api lately?", "what changed in api lately?"),
+        ("anything new?", "what changed lately?"),
+        ("catch me up", "what changed lately?"),
         ("what's new in api?", "what changed in api?"),
     ],
 )
@@ -190,3 +192,18 @@ def test_not_by_someone_leaves_out_their_items_and_not_the_person():
 )
 def test_a_question_about_a_cause_is_no_question_about_a_duration(question):
     assert (plan(question).operation, plan(question).read_for) == ("search", "reason")
+
+
+@pytest.mark.parametrize(
+    ("question", "subject"),
+    [
+        ("why was build provenance introduced?", "build provenance"),
+        ("why did we get rid of the release history?", "release history"),
+        ("why did we enable night-owl?", "night-owl"),
+    ],
+)
+def test_what_was_added_or_removed_is_searched_for_whole(question, subject):
+    found = plan(question)
+
+    assert subject in found.text
+    assert found.where is None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ def _act(done: str, verbs: str, participles: str, nouns: str, told: str) -> Act:
     asked = (
         rf"\bdid (?:we|you|they|someone) (?:\w+ly |have to |decide to |end up )?(?:{verbs})\b"
         rf"|\b(?:we|we've|they|was|were|been|got) (?:{participles})\b"
-        rf"|\b(?:was|were) (?:(?!when |if |after |being )\S+ ){{1,8}}(?:{participles})(?: from .+| again)?\W*$"
+        rf"|\b(?:was|were) (?:(?!when |if |after |being )\S+ ){{1,8}}(?:{participles})"
+        r"(?: (?:from|in|to) .+| again)?\W*$"
         rf"|\b(?:for|behind) (?:the )?(?:{nouns})\b"
     )
     return Act(done, re.compile(asked, re.IGNORECASE), re.compile(rf"\b(?:{told})\b", re.IGNORECASE))
@@ -47,10 +49,11 @@ REMOVING = _act(
 # A text need not name this one, since most changes add something. So it is not among the acts that `act_in` gives.
 ADDING = _act(
     "added",
-    verbs="add|introduce|enable|turn on|implement|create|adopt|bring in",
-    participles="added|introduced|enabled|turned on|implemented|created|adopted|brought in",
+    verbs="add|introduce|enable|turn on|implement|create|adopt|bring in|expose|start using",
+    participles="added|introduced|enabled|turned on|implemented|created|adopted|brought in|exposed",
     nouns="addition|adding|introduction|introducing|enabling",
-    told=r"add(?:s|ed|ing)?|(?:re-?)?(?:introduc|enabl)\w+|turn\w* on|implement(?:s|ed)?|creat(?:e|es|ed)|adopt\w*",
+    told=r"add(?:s|ed|ing)?|(?:re-?)?(?:introduc|enabl)\w+|expose[sd]?|turn\w* on"
+    r"|implement(?:s|ed)?|creat(?:e|es|ed)|adopt\w*",
 )
 # Fewer words than REMOVING's: "avoid" and "instead of" may as well tell why something was added.
 TAKING_OUT = replace(
@@ -68,8 +71,11 @@ _ACTS = (
 )
 _END_OF_CLAUSE = re.compile(r"[.!?;]\s|\n\s*[\n*-]")
 # What follows one of these is where something was done, and not what it was done to.
-_END_OF_OBJECT = re.compile(
-    r"\s(?:from|in|on|for|when|if|after|during|because|since|so|and|with|by)\s|,", re.IGNORECASE
+_END_OF_OBJECT = re.compile(r"\s(?:from|in|on|for|when|if|after|during|because|since|so|with|by)\s|,", re.IGNORECASE)
+_AND = re.compile(r"\sand\s", re.IGNORECASE)
+# After "and", one of these starts another clause and no further object, as in "drop the lock and use a queue".
+_ANOTHER_VERB = re.compile(
+    rf"{ADDING.told.pattern}|\b(?:use|make|keep|fix|move|update|always|only|instead|just|let|switch)\b", re.IGNORECASE
 )
 _PASSIVE = re.compile(r"\b(?:is|are|was|were|be|been) (?:\w+ )?$", re.IGNORECASE)
 _REACH = 200  # characters on each side of a verb
@@ -90,4 +96,6 @@ def objects(act: Act, text: str) -> Iterator[str]:
         elif act is REVERTING:  # the whole title of a change may follow
             yield f"{before} {after}"
         else:
-            yield _END_OF_OBJECT.split(after)[0]
+            first, *others = _AND.split(_END_OF_OBJECT.split(after)[0])
+            yield first
+            yield from takewhile(lambda each: not _ANOTHER_VERB.match(each), others)

@@ -13,13 +13,19 @@ from backstory.history.reading import premises
 from backstory.history.reading.premises import Act
 from backstory.history.reading.threads import Thread
 from backstory.recall.ranking.subject import SubjectWord, subject_words
+from backstory.text.commit_message import headline
 from backstory.text.tokenize import STOP_WORDS, terms
 
 _LEAST_SHARE = 0.55  # of the subject, which the best thread must hold
 _CLOSE_TO_BEST = 0.75  # another thread must hold this much of what the best does
 _LEAST_SHARE_IN_OBJECT = 0.3  # of the subject, in the words that say what an act was done to
+_NEARLY_ALL = 0.9  # of the subject, in a title that is preferred to the best match
 _LONGEST_SPLIT = 3000  # characters of a text that is split into terms
 _REVERT = re.compile(r"\b(?:revert(?:s|ed)?|roll(?:s|ed)? back|back(?:s|ed)? out|undo)\b", re.IGNORECASE)
+_NEXT_CLAUSE = re.compile(
+    rf"(?:,? and|,? but|[,;]) (?={_REVERT.pattern}|{premises.ADDING.told.pattern}|{premises.TAKING_OUT.told.pattern})",
+    re.IGNORECASE,
+)
 _END_OF_SENTENCE = re.compile(r"[.!?]\s|\n\s*\n")
 # After a subject, these words leave it the same thing: "Consul support", "the cache entirely".
 _STANDS_FOR_THE_WHOLE = re.compile(
@@ -95,22 +101,31 @@ def bearing_out(claim: Claim, threads: Sequence[Thread]) -> list[Thread]:
 
 
 def adds(claim: Claim, title: str, body: str) -> bool:
-    """Say whether an item's title says that it adds the subject, which the question says was added."""
+    """Say whether an item's title says that it adds all of the subject, which the question says was added."""
     if not (claim.says_added and claim.subject) or takes_out(claim, title, body):
         return False
-    return any(claim.share_in(each) >= _LEAST_SHARE for each in premises.objects(premises.ADDING, title))
+    clause = _clause_about(claim, headline(title, body))
+    is_added = any(claim.share_in(each) >= _LEAST_SHARE_IN_OBJECT for each in premises.objects(premises.ADDING, clause))
+    return is_added and claim.share_in(clause) >= _NEARLY_ALL
 
 
 def takes_out(claim: Claim, title: str, body: str) -> bool:
     """Say whether an item removes or reverts what the question says was added, by its title or its first sentence."""
     if not (claim.says_added and claim.subject):
         return False
-    if reverts := len(_REVERT.findall(title)):
+    clause = _clause_about(claim, headline(title, body))
+    if reverts := len(_REVERT.findall(clause)):
         # To revert a revert, or a removal, brings the subject back.
-        return claim.share_in(title) >= _LEAST_SHARE and (reverts + _removes(claim, title)) % 2 == 1
-    if premises.ADDING.told.search(title) and claim.share_in(title) >= _LEAST_SHARE:
-        return _removes(claim, premises.ADDING.told.split(title)[0])
-    return _removes(claim, title) or _removes(claim, _END_OF_SENTENCE.split(body.strip(), maxsplit=1)[0])
+        return claim.share_in(clause) >= _LEAST_SHARE and (reverts + _removes(claim, clause)) % 2 == 1
+    if premises.ADDING.told.search(clause) and claim.share_in(clause) >= _LEAST_SHARE:
+        return _removes(claim, premises.ADDING.told.split(clause)[0])
+    return _removes(claim, clause) or _removes(claim, _END_OF_SENTENCE.split(body.strip(), maxsplit=1)[0])
+
+
+def _clause_about(claim: Claim, title: str) -> str:
+    """Return the part of a title that holds most of the subject. "Add X and revert Y" has two."""
+    is_of_another_change = _REVERT.match(title) is not None  # and so all that it quotes is undone
+    return title if is_of_another_change else max(_NEXT_CLAUSE.split(title), key=claim.share_in)
 
 
 def _removes(claim: Claim, sentence: str) -> bool:

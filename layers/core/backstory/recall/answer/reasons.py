@@ -19,6 +19,7 @@ from backstory.recall.answer.results import ResultCache
 from backstory.recall.context import SearchContext
 from backstory.recall.reply import Result
 from backstory.store.item_summary import summarize
+from backstory.text.commit_message import headline
 from backstory.text.phrases import cite, day
 from backstory.text.snippet import shortened
 
@@ -124,19 +125,27 @@ def _from_threads(found: Read, fitting: Sequence[Thread], doer: Doer | None = No
     aspect = _aspect(found.context)
     first = fitting[0]
     if not passages or (aspect in _MISSING and not choice.is_an_answer(passages, aspect)):
-        nearest = [_quoted(found, passage, first) for passage in passages if passage.thread.place == first.place]
+        beside_it = [each for each in passages if each.thread.place == first.place and not _is_title(each, first)]
+        nearest = [_quoted(found, passage, first) for passage in beside_it]
         missing = _MISSING.get(aspect, "Nothing more is written there")
         verdict = f"{missing}, unless it is this:" if nearest else f"{missing}."
-        return "\n".join([_heading(found, first), *_corrections(found, first, doer), verdict, *nearest])
+        return "\n".join([_heading(found, first), *_corrections(found, first, fitting, doer), verdict, *nearest])
     main = first if passages[0].thread.linked_as == threads.IN_CHAT else passages[0].thread
     in_order = sorted(passages, key=lambda passage: passage.thread is not main)
     quotes = [_quoted(found, passage, main) for passage in in_order]
-    return "\n".join([_heading(found, main), *_corrections(found, main, doer), *quotes])
+    return "\n".join([_heading(found, main), *_corrections(found, main, fitting, doer), *quotes])
 
 
-def _corrections(found: Read, thread: Thread, doer: Doer | None) -> list[str]:
+def _is_title(passage: Passage, thread: Thread) -> bool:
+    """Say whether a passage only repeats a thread's title, as the body of a merge does."""
+    opening = thread.parts[0]
+    return headline(opening.title, opening.body).startswith(passage.text.rstrip("."))
+
+
+def _corrections(found: Read, thread: Thread, fitting: Sequence[Thread], doer: Doer | None) -> list[str]:
     """Return a line on who did it, if the question names someone else."""
-    correction = doers.correction(found.context, doer, thread) if doer else None
+    rivals = [each for each in fitting if each is not thread and not each.linked_as]
+    correction = doers.correction(found.context, doer, thread, rivals) if doer else None
     return [cite(correction, found.numbers[thread.id])] if correction else []
 
 

@@ -28,7 +28,8 @@ def answer(context: SearchContext) -> Answer | None:
         return refusal(f"{name} is in too many changes to follow. Give a longer name, or a project or a path.")
     covered = coverage.of_diffs(context.tx, context.selection)
     if covered.has_none:
-        return _by_messages(context, covered.gap or "")
+        # A search finds a reason more often than the first message that has the name does.
+        return None if context.plan.read_for == "reason" else _by_messages(context, covered.gap or "")
     uses = names.with_unread_deletions(context.tx, context.in_its_projects, uses)
     histories = names.histories(ancestry.graph(context.tx), uses)
     if name.isalpha() and name.islower() and all(each.occurrences > 0 for each in histories):

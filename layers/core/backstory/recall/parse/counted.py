@@ -18,6 +18,8 @@ _COUNTING = re.compile(_BEFORE_THE_NOUN, re.IGNORECASE)
 _REVERTS = re.compile(
     rf"{_BEFORE_THE_NOUN}(?P<noun>reverts\b|revert (?P<kind>commits|prs|mrs|(?:pull|merge) requests)\b)", re.IGNORECASE
 )
+_FOR_ANY_ITEMS = ("items", "things", "records", "entries", "results", "ones", "times", "contributions", "events")
+_ROLE = re.compile(r"\b(?:maintainers?|admins?|owners?|employees?)\b", re.IGNORECASE)
 
 
 def of_reverts(reading: Reading, text: str, read: Callable[[str], Reading]) -> Reading | None:
@@ -36,15 +38,33 @@ def of_reverts(reading: Reading, text: str, read: Callable[[str], Reading]) -> R
 
 def with_unknown_noun(reading: Reading, text: str, mark: Callable[[str], Sequence[Token]]) -> Reading:
     """Return the reading with the words for what is counted, if they were not understood."""
-    if not reading.ignored or reading.plan.operation not in _FIGURES:
-        return reading
-    asked = _COUNTING.search(text)
+    asked = _COUNTING.search(text) if reading.plan.operation in _FIGURES else None
     if asked is None:
         return reading
     following = (token for token in mark(text) if token.start >= asked.end())
     phrase = list(takewhile(lambda token: token.text.lower() not in STOP_WORDS, following))
     if any(token.tag in ("kind", "people") for token in phrase):  # of "draft PRs", the PRs are still counted
         return reading
+    ignored = list(dict.fromkeys([*reading.ignored, *_nouns_passed_over(reading, phrase)]))
     words = " ".join(token.text for token in phrase)
-    unknown = [each for each in reading.ignored if f" {each} " in f" {words} "]
-    return replace(reading, uncounted=" ".join(unknown) or None)
+    unknown = [each for each in ignored if f" {each} " in f" {words} "]
+    return replace(reading, ignored=ignored, uncounted=" ".join(unknown) or None)
+
+
+def _nouns_passed_over(reading: Reading, phrase: Sequence[Token]) -> list[str]:
+    """Return the plurals that a count of every kind of item took for harmless words, as in "how many tests"."""
+    plan = reading.plan
+    if plan.operation != "count" or plan.kinds:
+        return []
+    used = plan.model_dump_json(exclude_defaults=True).lower()  # a noun may be a label, a path or a subject
+    plurals = [token for token in phrase if not token.tag and token.word.endswith("s")]
+    return [token.text for token in plurals if token.word not in _FOR_ANY_ITEMS and token.word[:-1] not in used]
+
+
+def with_unknown_role(reading: Reading, text: str) -> Reading:
+    """Own up to counting everyone, where the question counts those with a role that no tool records."""
+    role = _ROLE.search(text)
+    if role is None or reading.plan.operation != "count_people" or role[0] in reading.ignored:
+        return reading
+    note = f"Roles are not recorded, so “{role[0]}” was read as anyone."
+    return replace(reading, is_sure=False, notes=[*reading.notes, note])

@@ -22,6 +22,9 @@ _ASKS_FOR_NEWS = re.compile(
     rf"|^{_WHAT_IS} new(?= in \S+$)",
     re.IGNORECASE,
 )
+_ASKS_ONLY_FOR_NEWS = re.compile(
+    rf"(?:{_WHAT_IS} new|(?:is there )?any(?:thing new| news)|catch me up)(?: here)?[?.!]*", re.IGNORECASE
+)
 
 
 def in_one_word(question: str) -> str:
@@ -31,6 +34,8 @@ def in_one_word(question: str) -> str:
 
 def as_what_changed(question: str) -> str:
     """Return a request for news, such as "what's new lately", in the words "what changed lately"."""
+    if _ASKS_ONLY_FOR_NEWS.fullmatch(question):
+        return "what changed lately?"
     return _ASKS_FOR_NEWS.sub("what changed", question)
 
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from backstory.recall.parse import (
     acts,
     aspects,
+    changed_subjects,
     chat,
     condensing,
     counted,
@@ -105,8 +106,9 @@ class Parser:
             return Reading(Plan(operation="search", text=text), asks=False)
         reading = counted.of_reverts(reading, sentence, lambda plain: self._one_question(plain, previous)) or reading
         reading = counted.with_unknown_noun(reading, sentence, self._marked)
+        reading = counted.with_unknown_role(reading, sentence)
         reading = acts.of_one_change(reading, sentence) or reading
-        reading = aspects.marked(reading, sentence)
+        reading = changed_subjects.completed(aspects.marked(reading, sentence), sentence)
         reading = aspects.of_what_was_said(reading, sentence, previous) or reading
         return in_chat.narrowed(reading) if in_chat else reading
 

@@ -24,7 +24,7 @@ _TRAITS = {
     "by_bot": "by a bot",
     "assigned": "assigned",
     "labelled": "labelled",
-    "merge_commit": "a merge commit",
+    "merge_commit": "merging a branch",
     "starts_thread": "starting a thread",
     "self_merged": "merged by the author",
 }
