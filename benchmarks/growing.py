@@ -93,6 +93,7 @@ _OF_PROJECTS = {
     "project_names": {"project_id": _ID, "name": _RENAMED},
     "topics": {
         "id": _ID,
+        "changed": "false",  # or a server would first spend a long time on their summaries
         "opened_at": _LATER,
         "last_at": _LATER,
         "label_inputs": "array(select md5(input::text || %(copy)s)::uuid from unnest(t.label_inputs) input)",
