@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -118,12 +119,21 @@ def main() -> None:
         required=True,
         help="a data folder, and an enriched workspace in it; each folder may be given once",
     )
+    parser.add_argument(
+        "--used",
+        type=int,
+        default=0,
+        help="how many other questions each workspace is asked first, so that a large one's pages are in memory",
+    )
     arguments = parser.parse_args()
     needed = (1 + len(_MODES)) * (_WARMING_UP + _MEASURED)
-    questions = list(dict.fromkeys(corpus.questions(corpus.read(arguments.histories), 2 * needed)))
+    questions = list(dict.fromkeys(corpus.questions(corpus.read(arguments.histories), 2 * needed + arguments.used)))
     with ExitStack() as stack:
         targets = [stack.enter_context(opened(Path(home), name)) for home, name in arguments.targets]
-        times = in_turn([target.ways() for target in targets], questions[:needed])
+        ways = [target.ways() for target in targets]
+        for each, question in product(ways, questions[needed + _COUNTED :][: arguments.used]):
+            each["balanced"](question)
+        times = in_turn(ways, questions[:needed])
         print(f"Under a load of {os.getloadavg()[0]:.1f}")
         for target, taken in zip(targets, times, strict=True):
             report(target, taken, questions[needed : needed + _COUNTED])
