@@ -41,6 +41,9 @@ def take_in(services: LocalServices, caller: Caller, events: Sequence[Event]) ->
 def measure(services: LocalServices, names: Sequence[str], history: Sequence[Event]) -> None:
     """Print the time for an event in each of two workspaces, for each way in which events arrive."""
     callers = [workspace(services, name)[0] for name in names]
+    for name, caller in zip(names, callers, strict=True):
+        if not services.db.statements(caller.workspace_id).value("select true from observations limit 1"):
+            raise SystemExit(f"The workspace “{name}” has no items.")
     remaining = new_events(history, sum(size * (rounds + 1) for size, rounds in _ARRIVALS.values()))
     for arrival, (size, rounds) in _ARRIVALS.items():
         spent = [0.0, 0.0]
