@@ -24,12 +24,13 @@ def added_to(context: SearchContext, found: Answer) -> Answer:
         return found
     # What reverted or fixed an item is linked to it, and so is read with it.
     cache = ResultCache(context.tx, context.selection.unfiltered).load([found.results[0].id])
-    # The other operations have found out for themselves what was done.
-    doer = doers.named_in(context) if plan.operation == "lookup" else None
-    question = doer.left_out_of(context.question.text) if doer else context.question.text
-    claim = Claim(premises.act_in(question)) if plan.operation == "lookup" else None
-    quoted = reasons.answer(reasons.read(context, cache, found.results[:1], None), claim, doer)
-    found.answer = quoted if plan.operation == "lookup" else f"{found.answer}\n{quoted}"
+    read = reasons.read(context, cache, found.results[:1], None)
+    if plan.operation == "lookup":
+        doer = doers.named_in(context)
+        question = doer.left_out_of(context.question.text) if doer else context.question.text
+        found.answer = reasons.answer(read, Claim(premises.act_in(question)), doer)
+    else:  # the other operations have found out for themselves what was done
+        found.answer = f"{found.answer}\n{reasons.answer(read)}"
     found.is_computed = False  # the passages are a judgement
     return found
 

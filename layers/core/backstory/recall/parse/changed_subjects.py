@@ -33,9 +33,9 @@ def completed(reading: Reading, text: str) -> Reading:
     if asked["adds"] and SYMBOL.fullmatch(name) and _BY_NOBODY_IN_PARTICULAR.match(text):
         # The diffs know which commit added a name, whatever its message says.
         return Reading(Plan(operation="added", text=name, read_for="reason"))
-    if plan.where and not isinstance(plan.where, Did):
+    did = plan.where or Did(did="any")
+    if not isinstance(did, Did):
         return reading
-    did = plan.where if isinstance(plan.where, Did) else Did(did="any")
     names = did.by or []
     if [name.casefold() for name in names] == [subject.casefold()]:  # a tool may have an account, as Dependabot has
         return replace(reading, plan=plan.changed(where=None, text=subject))

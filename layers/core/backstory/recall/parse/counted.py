@@ -8,6 +8,7 @@ from itertools import takewhile
 from backstory.recall.parse.reading import Reading
 from backstory.recall.parse.tokens import Token
 from backstory.recall.plan.filters import Mentions
+from backstory.recall.plan.model import Plan
 from backstory.text.tokenize import STOP_WORDS
 
 _FIGURES = ("count", "exists", "share", "count_people")
@@ -39,7 +40,7 @@ def of_reverts(reading: Reading, text: str, read: Callable[[str], Reading]) -> R
 def with_unknown_noun(reading: Reading, text: str, mark: Callable[[str], Sequence[Token]]) -> Reading:
     """Return the reading with the words for what is counted, if they were not understood."""
     asked = _COUNTING.search(text) if reading.plan.operation in _FIGURES else None
-    if asked is None:
+    if asked is None or not (reading.ignored or _counts_every_kind(reading.plan)):
         return reading
     following = (token for token in mark(text) if token.start >= asked.end())
     phrase = list(takewhile(lambda token: token.text.lower() not in STOP_WORDS, following))
@@ -51,10 +52,14 @@ def with_unknown_noun(reading: Reading, text: str, mark: Callable[[str], Sequenc
     return replace(reading, ignored=ignored, uncounted=" ".join(unknown) or None)
 
 
+def _counts_every_kind(plan: Plan) -> bool:
+    return plan.operation == "count" and not plan.kinds
+
+
 def _nouns_passed_over(reading: Reading, phrase: Sequence[Token]) -> list[str]:
     """Return the plurals that a count of every kind of item took for harmless words, as in "how many tests"."""
     plan = reading.plan
-    if plan.operation != "count" or plan.kinds:
+    if not _counts_every_kind(plan):
         return []
     used = plan.model_dump_json(exclude_defaults=True).lower()  # a noun may be a label, a path or a subject
     plurals = [token for token in phrase if not token.tag and token.word.endswith("s")]
