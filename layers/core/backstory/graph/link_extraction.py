@@ -73,11 +73,7 @@ def index(
 
     `clearance` is that of the key that wrote them, where that is no admin.
     """
-    links = []
-    for item in texts.current(tx, changed):
-        text = Text(item.title, item.body, tuple(item.files))
-        for type_, target in links_read_once(tx, item.kind, text, item.url, item.details):
-            links.append({"id": item.id, "type": type_, "handle": target.handle, "scope": target.scope})
+    links = stated_by(tx, changed)
     handles = []
     ancestry = []
     for sighting in sightings:
@@ -123,6 +119,16 @@ def demote_links_without_access(tx: Transaction, ids: Sequence[UUID]) -> None:
             and cites(%(workspace)s, l.handle, l.scope, h.scope, source.project_id, target.project_id)
     """
     tx.run(statement, ids=list(ids), types=CHANGING_THE_TARGET)
+
+
+def stated_by(tx: Transaction, ids: Sequence[UUID]) -> list[dict[str, object]]:
+    """Return a row for each link that the current texts of these items state."""
+    rows: list[dict[str, object]] = []
+    for item in texts.current(tx, ids):
+        text = Text(item.title, item.body, tuple(item.files))
+        for type_, target in links_read_once(tx, item.kind, text, item.url, item.details):
+            rows.append({"id": item.id, "type": type_, "handle": target.handle, "scope": target.scope})
+    return rows
 
 
 def links_read_once(

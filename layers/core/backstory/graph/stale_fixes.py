@@ -4,9 +4,7 @@ Only those links are changed. Extracting all of an item's links anew would lose 
 """
 
 from backstory.db import Transaction, as_json
-from backstory.domain.sighting import Text
-from backstory.graph.link_extraction import links_in
-from backstory.store import texts
+from backstory.graph.link_extraction import stated_by
 from backstory.work import pending
 from backstory.work.pending import WorkKind
 
@@ -36,10 +34,5 @@ def withdraw_next(tx: Transaction) -> bool:
     ids = [entry.subject for entry in pending.take(tx, WorkKind.FIX_LINKS, _AT_ONCE)]
     if not ids:
         return False
-    stated = []
-    for item in texts.current(tx, ids):
-        text = Text(item.title, item.body, tuple(item.files))
-        for type_, target in links_in(item.kind, text, item.url, item.details):
-            stated.append({"id": item.id, "type": type_, "handle": target.handle})
-    tx.run(_WITHDRAW, ids=ids, stated=as_json(stated))
+    tx.run(_WITHDRAW, ids=ids, stated=as_json(stated_by(tx, ids)))
     return True
